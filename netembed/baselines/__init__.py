@@ -1,0 +1,1 @@
+"""The rival embedding methods."""

@@ -1,0 +1,1 @@
+"""The fitting loop, its start, its result and storage."""

@@ -1,0 +1,1 @@
+"""The graph type, adapters, readers, small datasets and generators."""

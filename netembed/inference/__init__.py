@@ -1,0 +1,1 @@
+"""Questions answered from a result: links, groups, classes, positions, new nodes."""

@@ -1,0 +1,1 @@
+"""The decoder, pair sampling, likelihood, prior and penalty."""

@@ -1,0 +1,1 @@
+"""SGHMC, the proximal step, the joint kernel and dimension selection."""

@@ -1,0 +1,1 @@
+"""The command line, report, plots, and bridges to other libraries."""

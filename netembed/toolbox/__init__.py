@@ -1,0 +1,1 @@
+"""Spectral methods, similarity, reduction, clustering algorithms, alignment and splits."""
