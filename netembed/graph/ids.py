@@ -1,0 +1,136 @@
+"""Translate between node ids and row numbers."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from .messages import count, some
+
+
+class NodeIndex:
+    """Finds the rows of ids in any list of distinct ids, such as an embedding's `nodes`.
+
+    Ids are compared as dictionary keys are, so 1, "1" and "01" are three nodes.
+    """
+
+    def __init__(self, nodes: Sequence[Hashable]) -> None:
+        self.nodes = nodes
+
+    def find(self, ids: Iterable[Hashable]) -> np.ndarray:
+        """The row of each id, or -1 where there is no such node."""
+        ids = id_array(ids)
+        if ids.dtype.kind == "i" and self._integer_rows is not None:
+            table = self._integer_rows
+            return table[np.where((ids >= 0) & (ids < len(table)), ids, np.intp(-1))]
+        return np.fromiter(map(self._row_of.get, ids.tolist(), repeat(-1)), np.intp, len(ids))
+
+    def rows(self, ids: Iterable[Hashable]) -> np.ndarray:
+        """The row of each id. An id that is not a node is an error."""
+        ids = id_array(ids)
+        rows = self.find(ids)
+        if (rows < 0).any():
+            absent = dict.fromkeys(ids[rows < 0].tolist())
+            raise ValueError(
+                f"The graph has no node {some(absent)} ({count(len(absent), 'unknown id')}). "
+                f"Give ids, not positions, with the type they have there: {some(self.nodes, 3)}"
+            )
+        return rows
+
+    def pair_rows(self, pairs: Any) -> np.ndarray:
+        """(m, 2) rows for a list of pairs, an (m, 2) array or a two-column table of ids."""
+        return self.rows(interleave(*pair_columns(pairs))).reshape(-1, 2)
+
+    @cached_property
+    def _row_of(self) -> dict[Hashable, int]:
+        return dict(zip(self.nodes, range(len(self.nodes)), strict=True))
+
+    @cached_property
+    def _integer_rows(self) -> np.ndarray | None:
+        """Rows by id, with -1 at the end, where the ids are small enough to index an array."""
+        ids = id_array(self.nodes)
+        if not _are_small_integers(ids):
+            return None
+        table = np.full(int(ids.max()) + 2, -1, np.intp)
+        table[ids] = np.arange(len(ids))
+        return table
+
+
+def id_array(ids: Any) -> np.ndarray:
+    """Ids as a flat array: integers where that is exact, otherwise the objects themselves."""
+    if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
+        raise TypeError(f"Expected a list of ids, not {ids!r}; for one node write [{ids!r}].")
+    if hasattr(ids, "__array__"):
+        array = np.asarray(ids)
+        if array.ndim != 1:
+            raise ValueError(f"Expected a flat list of ids, not an array of shape {array.shape}.")
+        if array.dtype.kind in "iu" and np.can_cast(array.dtype, np.int64):
+            return array if array.dtype.kind == "i" else array.astype(np.int64)
+        # tolist() would turn dates into integers, where iterating over a table's column does not.
+        ids = list(ids) if array.dtype.kind in "mM" else array.tolist()
+    ids = list(ids)
+    types = set(map(type, ids))
+    if any(issubclass(kind, np.number | np.str_) for kind in types):
+        ids = [node.item() if isinstance(node, np.number | np.str_) else node for node in ids]
+        types = set(map(type, ids))
+    if types <= {int} and max(map(abs, ids), default=0) < 2**63:
+        return np.array(ids, np.int64)
+    return np.fromiter(ids, object, len(ids))
+
+
+def pair_columns(pairs: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the second ids of some pairs."""
+    remedy = "Give pairs of ids: [(a, b), ...], an (m, 2) array or a table of two columns."
+    if hasattr(pairs, "shape") and len(pairs) > 0 and len(pairs.shape) > 1:
+        if tuple(pairs.shape[1:]) != (2,):
+            raise ValueError(f"The pairs have shape {tuple(pairs.shape)}. {remedy}")
+        cells = pairs.iloc if hasattr(pairs, "iloc") else np.asarray(pairs)
+        return id_array(cells[:, 0]), id_array(cells[:, 1])
+    pairs = list(pairs) if not hasattr(pairs, "shape") or len(pairs) else []
+    for pair in pairs:
+        if isinstance(pair, str | bytes) or not hasattr(pair, "__len__") or len(pair) != 2:
+            raise ValueError(f"{some([pair])} is not a pair. {remedy}")
+    return id_array([a for a, _ in pairs]), id_array([b for _, b in pairs])
+
+
+def interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """first[0], second[0], first[1], ...: the ids of some pairs in reading order."""
+    return np.stack([first, second], axis=1).ravel()
+
+
+def number_ids(*columns: np.ndarray) -> tuple[list[Hashable], list[np.ndarray]]:
+    """The distinct ids in equally long columns, and each column as rows.
+
+    Integers come in ascending order; any other ids in the order in which they first appear.
+    """
+    if all(_are_small_integers(column, len(columns)) for column in columns):
+        seen = np.zeros(max(int(column.max()) for column in columns) + 1, bool)
+        for column in columns:
+            seen[column] = True
+        row_of = np.cumsum(seen, dtype=np.int32) - 1
+        return np.flatnonzero(seen).tolist(), [row_of[column] for column in columns]
+
+    import pandas as pd
+
+    ids = np.stack(columns, axis=1)
+    rows, nodes = pd.factorize(ids.ravel(), sort=ids.dtype.kind == "i", use_na_sentinel=False)
+    return nodes.tolist(), list(rows.astype(np.int32).reshape(ids.shape).T)
+
+
+def distinct_ids(ids: Iterable[Hashable], origin: str) -> list[Hashable]:
+    """A declared list of ids as plain Python values, refusing repeats."""
+    nodes = id_array(ids).tolist()
+    if len(set(nodes)) < len(nodes):
+        repeated = (node for node, times in Counter(nodes).items() if times > 1)
+        raise ValueError(f"{some(repeated)} is repeated in {origin}; give each node its own id.")
+    return nodes
+
+
+def _are_small_integers(ids: np.ndarray, columns: int = 1) -> bool:
+    """Whether an array indexed by these ids would be no larger than a hash table of them."""
+    if ids.dtype.kind != "i" or not len(ids):
+        return False
+    return bool(ids.min() >= 0 and ids.max() < 4 * columns * len(ids) + 1000)
