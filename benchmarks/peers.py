@@ -1,0 +1,74 @@
+"""Run other libraries, each in its own virtual environment.
+
+The environments are built on first use; `python -m benchmarks.peers` builds them all.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+ENVIRONMENTS = Path(__file__).parent / ".peers"
+REQUIREMENTS = {
+    "pecanpy": ["pecanpy==2.0.9"],
+    "prone": ["nodevectors==0.1.23"],
+    "cleora": ["pycleora==3.2.1", "scipy"],
+    "graspologic": ["graspologic==3.4.4"],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class PeerRun:
+    """A peer's result, with wall and processor time from the sparse matrix to that result."""
+
+    embedding: np.ndarray
+    seconds: float
+    cpu_seconds: float
+
+
+def peer_python(name: str) -> Path:
+    """Return the interpreter of a peer's environment, building the environment if need be."""
+    if name not in REQUIREMENTS:
+        raise ValueError(f"Unknown peer {name!r}: use one of {', '.join(REQUIREMENTS)}.")
+    home = ENVIRONMENTS / name
+    python, receipt = home / "bin" / "python", home / "installed.txt"
+    wanted = " ".join(REQUIREMENTS[name])
+    if not receipt.exists() or receipt.read_text() != wanted:
+        print(f"Installing {wanted} in {home}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
+        install = ["-m", "pip", "install", "--quiet", "--no-compile", *REQUIREMENTS[name]]
+        subprocess.run([python, *install], check=True)
+        receipt.write_text(wanted)
+    return python
+
+
+def measure_peer(name: str, adjacency: sp.sparray, **options: Any) -> PeerRun:
+    """Embed a graph with a peer on all cores; `peer_worker.py` lists each peer's options."""
+    python, worker = peer_python(name), Path(__file__).with_name("peer_worker.py")
+    with tempfile.TemporaryDirectory() as folder:
+        source, target = Path(folder, "graph.npz"), Path(folder, "result.npz")
+        sp.save_npz(source, sp.csr_matrix(adjacency), compressed=False)
+        # -P keeps this folder's modules from shadowing the peer's.
+        command = [python, "-P", worker, name, source, target, json.dumps(options)]
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"The peer {name} failed:\n{done.stderr}")
+        with np.load(target) as result:
+            return PeerRun(result["embedding"], *map(float, result["seconds"]))
+
+
+def run_peer(name: str, adjacency: sp.sparray, **options: Any) -> tuple[np.ndarray, float]:
+    """Return a peer's embedding, with rows in the matrix's order, and its wall time."""
+    run = measure_peer(name, adjacency, **options)
+    return run.embedding, run.seconds
+
+
+if __name__ == "__main__":
+    for peer in sys.argv[1:] or REQUIREMENTS:
+        print(peer, peer_python(peer))

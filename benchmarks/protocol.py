@@ -1,0 +1,208 @@
+"""The graphs, the link split and the scores that every benchmark shares."""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
+
+from netembed.graph.core import Graph
+from netembed.toolbox.points import unit_rows
+from netembed.toolbox.splits import LinkSplit, split_links
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "graphs"
+SMALL_GRAPHS = ["karate", "dolphins", "polbooks", "football"]
+CORE_GRAPHS = [
+    *("polblogs", "email-eu-core", "airports-usa", "cora", "citeseer", "wiki", "ppi"),
+    *("ca-grqc", "power-grid", "blogcatalog", "pubmed", "dblp-prone"),
+]
+
+Result = TypeVar("Result")
+
+
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    """Return a parser that already has the `--data` option."""
+    parser = argparse.ArgumentParser(description=description)
+    layout = "folder with NAME/edges.tsv and NAME/labels.tsv (default: ../shared/graphs)"
+    parser.add_argument("--data", type=Path, default=DATA, help=layout)
+    return parser
+
+
+def load(
+    name: str,
+    data: Path = DATA,
+    *,
+    whole: bool = False,
+    directed: bool = False,
+    weighted: bool = False,
+) -> tuple[Graph, np.ndarray | None]:
+    """Return a graph's largest component and its (nodes, classes) indicator matrix, if any.
+
+    The protocol's graphs are undirected and unweighted; `whole` keeps every component.
+    """
+    folder = Path(data, name)
+    if not (folder / "edges.tsv").exists():
+        raise ValueError(f"There is no {folder / 'edges.tsv'}: name the data folder with --data.")
+    edges = _read_table(folder / "edges.tsv")
+    rows, nodes = pd.factorize(edges[:, :2].ravel())
+    source, target = rows.astype(np.int32).reshape(-1, 2).T
+    weights = edges[:, 2].astype(float) if weighted else np.ones(len(edges))
+    weights[source == target] = 0
+    adjacency = sp.csr_array((weights, (source, target)), shape=(len(nodes), len(nodes)))
+    if not directed:
+        adjacency = adjacency + adjacency.T
+    adjacency.eliminate_zeros()
+    if not weighted:
+        adjacency.data[:] = 1
+    if not whole:
+        component = connected_components(adjacency, directed=False)[1]
+        keep = np.flatnonzero(component == np.bincount(component).argmax())
+        adjacency, nodes = adjacency[keep][:, keep], nodes[keep]
+    graph = Graph(list(nodes), adjacency.sorted_indices(), directed=directed, weighted=weighted)
+    return graph, _read_classes(folder / "labels.tsv", nodes)
+
+
+def _read_table(path: Path) -> np.ndarray:
+    return np.array([line.split("\t") for line in path.read_text("utf-8").splitlines()], object)
+
+
+def _read_classes(path: Path, nodes: np.ndarray) -> np.ndarray | None:
+    if not path.exists():
+        return None
+    table = _read_table(path)
+    rows = pd.Index(nodes).get_indexer(table[:, 0])
+    columns, names = pd.factorize(table[rows >= 0, 1])
+    classes = np.zeros((len(nodes), len(names)), bool)
+    classes[rows[rows >= 0], columns] = True
+    return classes
+
+
+def split(graph: Graph, seed: int = 0) -> LinkSplit:
+    """Hold out 10% of the edges, keeping a spanning tree, and as many uniform non-edges."""
+    return split_links(graph, 0.1, seed=seed)
+
+
+def split_seeds(graph: Graph) -> range:
+    """Graphs under 1,000 nodes are averaged over ten splits."""
+    return range(10 if graph.n_nodes < 1000 else 1)
+
+
+def auc(edge_scores: np.ndarray, non_edge_scores: np.ndarray) -> float:
+    truth = np.repeat([1, 0], [len(edge_scores), len(non_edge_scores)])
+    return float(roc_auc_score(truth, np.concatenate([edge_scores, non_edge_scores])))
+
+
+def link_auc(score: Callable[[np.ndarray], np.ndarray], held: LinkSplit) -> float:
+    """The AUC of a function from (m, 2) rows to (m,) scores."""
+    return auc(score(held.edges), score(held.non_edges))
+
+
+def peer_aucs(
+    embedding: np.ndarray, held: LinkSplit, receivers: np.ndarray | None = None
+) -> dict[str, float]:
+    """The AUCs of dot product, cosine and logistic regression on the elementwise product.
+
+    `receivers` are the vectors of a pair's second node, if they differ from its first's.
+    """
+    left = np.nan_to_num(np.asarray(embedding, float))
+    right = left if receivers is None else np.nan_to_num(np.asarray(receivers, float))
+
+    def product(pairs: np.ndarray) -> np.ndarray:
+        return left[pairs[:, 0]] * right[pairs[:, 1]]
+
+    def cosine(pairs: np.ndarray) -> np.ndarray:
+        return (unit_rows(left[pairs[:, 0]]) * unit_rows(right[pairs[:, 1]])).sum(axis=1)
+
+    # The regression learns from the training graph alone, on up to 50,000 pairs of each kind.
+    share = min(0.9, 50_000 / held.train.n_edges)
+    lessons = split_links(held.train, share, keep_connected=False)
+    features = product(np.concatenate([lessons.edges, lessons.non_edges]))
+    scale = np.maximum(features.std(axis=0), 1e-30)
+    truth = np.repeat([1, 0], len(lessons.edges))
+    model = LogisticRegression(max_iter=300).fit(features / scale, truth)
+    return {
+        "dot": link_auc(lambda pairs: product(pairs).sum(axis=1), held),
+        "cosine": link_auc(cosine, held),
+        "logistic": link_auc(lambda pairs: model.decision_function(product(pairs) / scale), held),
+    }
+
+
+def peer_auc(embedding: np.ndarray, held: LinkSplit, receivers: np.ndarray | None = None) -> float:
+    """A peer gets the best of its three scores."""
+    return max(peer_aucs(embedding, held, receivers).values())
+
+
+def count_aucs(held: LinkSplit) -> dict[str, float]:
+    """The AUCs of the two counts that need no embedding."""
+    links = ((held.train.adjacency + held.train.adjacency.T) > 0).astype(float)
+    degree = links.sum(axis=1)
+
+    def resource_allocation(pairs: np.ndarray) -> np.ndarray:
+        return links[pairs[:, 0]].multiply(links[pairs[:, 1]]) @ (1 / np.maximum(degree, 1))
+
+    return {
+        "resource allocation": link_auc(resource_allocation, held),
+        "degree product": link_auc(lambda pairs: degree[pairs].prod(axis=1), held),
+    }
+
+
+def micro_f1(
+    embedding: np.ndarray,
+    classes: np.ndarray,
+    *,
+    labelled: float = 0.5,
+    repeats: int = 3,
+    unit_length: bool = True,
+) -> float:
+    """One-vs-rest logistic regression; each test node takes its true number of classes."""
+    known = classes.any(axis=1)
+    features, classes = np.asarray(embedding, float)[known], classes[known]
+    if unit_length:
+        features = unit_rows(features)
+    results = []
+    for seed in range(repeats):
+        order = np.random.default_rng(seed).permutation(len(classes))
+        train, test = np.split(order, [int(np.ceil(labelled * len(order)))])
+        scores = np.full(classes[test].shape, -np.inf)
+        for column, truth in enumerate(classes[train].T):
+            if 0 < truth.sum() < len(truth):
+                model = LogisticRegression(max_iter=300).fit(features[train], truth)
+                scores[:, column] = model.decision_function(features[test])
+        ranked = np.take_along_axis(classes[test], np.argsort(-scores, axis=1), axis=1)
+        predicted = np.arange(ranked.shape[1]) < ranked.sum(axis=1, keepdims=True)
+        # With as many predictions as true labels, precision, recall and F1 are equal.
+        results.append(ranked[predicted].mean())
+    return float(np.mean(results))
+
+
+def ari(groups: np.ndarray, classes: np.ndarray) -> float:
+    """The adjusted Rand index of (n,) groups, on the nodes that have exactly one class."""
+    single = classes.sum(axis=1) == 1
+    return float(adjusted_rand_score(classes[single].argmax(axis=1), np.asarray(groups)[single]))
+
+
+def group_count(classes: np.ndarray) -> int:
+    """The true number of groups among the nodes that `ari` scores."""
+    return int(classes[classes.sum(axis=1) == 1].any(axis=0).sum())
+
+
+def peer_ari(embedding: np.ndarray, classes: np.ndarray) -> float:
+    """A peer gets the better of k-means on raw and on unit-length rows, with the true k."""
+    single = classes.sum(axis=1) == 1
+    rows = np.asarray(embedding, float)[single]
+    model = KMeans(group_count(classes), n_init=5, random_state=0)
+    return max(ari(model.fit_predict(form), classes[single]) for form in (rows, unit_rows(rows)))
+
+
+def timed(work: Callable[[], Result]) -> tuple[Result, float, float]:
+    """Return a call's result, its wall time and its processor time, in seconds."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    return work(), time.perf_counter() - wall, time.process_time() - cpu
