@@ -39,7 +39,7 @@ def build_graph(links: Links, options: Options) -> Graph:
         adjacency = adjacency - hidden
         edges = count(hidden.nnz // (1 if directed else 2), "edge")
         links.notes.append(f"Left out {edges} marked as unknown.")
-    weighted = links.weight is not None
+    weighted = links.weight is not None and bool((adjacency.data != 1).any())
     return Graph(
         links.nodes, adjacency, directed, weighted, links.second_mode, unknown, tuple(links.notes)
     )
@@ -57,15 +57,13 @@ def _use_node_list(
             f"nodes= lacks {count(int((row < 0).sum()), 'id')} of the input: {some(absent)}. "
             "List every node, with the type it has in the input."
         )
-    if links.second_mode is not None:
-        if len(nodes) > len(row) and not isinstance(two_mode, Iterable):
-            raise ValueError(
-                "nodes= adds nodes to a two-mode graph without saying to which set; "
-                "pass the ids of the second set as two_mode=[...]."
-            )
-        links.second_mode = np.isin(np.arange(len(nodes)), row[links.second_mode])
-    links.nodes, links.unknown = nodes, row[links.unknown]
-    links.source, links.target = row[links.source], row[links.target]
+    unsaid = two_mode is None or two_mode is True
+    if links.second_mode is not None and len(nodes) > len(row) and unsaid:
+        raise ValueError(
+            "nodes= adds nodes to a two-mode graph without saying to which set; "
+            "pass the ids of the second set as two_mode=[...]."
+        )
+    links.renumber(nodes)
 
 
 def _drop_loops(links: Links) -> None:

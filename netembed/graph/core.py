@@ -21,7 +21,7 @@ class Graph:
         adjacency: (n, n) positive weights, with sorted indices and no loops. Entry (i, j) is the
             link from i to j; it is symmetric unless `directed`.
         directed: Whether (a, b) and (b, a) are different pairs.
-        weighted: Whether the input had weights. Without them every entry is 1.
+        weighted: Whether any entry differs from 1.
         second_mode: For a two-mode graph, True for the nodes of the second set.
         unknown: (n, n) pattern of the pairs that are neither edges nor non-edges.
         notes: What was merged, left out or assumed on the way in.

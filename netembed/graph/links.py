@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from .ids import NodeIndex
+
 MAX_NODES = 100_000_000
 
 
@@ -45,6 +47,14 @@ class Links:
             self.weight = self.weight[records]
         if self.two_way is not None:
             self.two_way = self.two_way[records]
+
+    def renumber(self, nodes: list[Hashable]) -> None:
+        """Follow a list that has all the present nodes. Any others join the first mode."""
+        row = NodeIndex(nodes).rows(self.nodes)
+        if self.second_mode is not None:
+            self.second_mode = np.isin(np.arange(len(nodes)), row[self.second_mode])
+        self.nodes, self.unknown = nodes, row[self.unknown]
+        self.source, self.target = row[self.source], row[self.target]
 
     def declare_directions(self, is_arc: np.ndarray) -> None:
         """Take the direction from an input that states it record by record."""

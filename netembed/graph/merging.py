@@ -36,7 +36,7 @@ def merge_weights(links: Links, directed: bool) -> sp.csr_array:
         if not equal_matrices(matrix, mirror):
             matrix = matrix + mirror
             repeats = len(links.source) - matrix.nnz // 2
-        elif matrix.nnz and links.directed is not False:
+        elif matrix.nnz:
             links.notes.append("Every edge is listed in both directions, and counts once.")
     if repeats:
         links.notes.append(f"Added the weights of {count(repeats, 'repeat')} of an earlier pair.")

@@ -50,6 +50,27 @@ class Options:
         return None if isinstance(self.weight, bool) else self.weight
 
 
+@dataclass(frozen=True)
+class FileOptions(Options):
+    """The further choices for a file. `read_graph` documents each field."""
+
+    header: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    label: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("header", self.header, (True, False))
+        check_choice("separator", self.separator, tuple(",;\t |:~/=&@"))
+        check_choice("decimal", self.decimal, (".", ","))
+        try:
+            b"text".decode(self.encoding or "utf-8", "ignore")
+        except LookupError:
+            raise ValueError(f"encoding={self.encoding!r} is unknown; try 'cp1252'.") from None
+
+
 def check_choice(option: str, value: object, choices: Iterable[object]) -> None:
     """Refuse a value that is neither None nor one of the choices."""
     if value is not None and value not in choices:

@@ -13,7 +13,7 @@ from .options import Options
 # In order of preference. Only these are taken unasked, so a time or a category never is.
 WEIGHT_NAMES = (
     *("weight", "weights", "edgeweight", "gewicht", "poids", "peso"),
-    *("combinedscore", "value", "strength", "count", "w"),
+    *("combinedscore", "value", "strength", "count", "frequency", "freq", "score", "sign", "w"),
 )
 
 
@@ -43,11 +43,23 @@ def weight_field(fields: Iterable[Hashable], options: Options) -> Hashable:
     return None
 
 
+def note_weight_field(field: Hashable, fields: Iterable[Hashable], options: Options) -> list[str]:
+    """What to tell a user who named no weight: the field taken for it, or those passed over."""
+    if options.weight is not None or plain_name(field) == "weight":
+        return []
+    if field is not None:
+        return [f"Took {field!r} as the weight; weight=False ignores it."]
+    unused = some(name for name in fields if name != "")
+    return [f"Unweighted: did not use {unused}; weight= names one to use."] if unused else []
+
+
 def as_weights(values: Any) -> np.ndarray:
     """Real numbers as float64, with NaN for None."""
     try:
         if np.iscomplexobj(values):
             raise TypeError("they are complex")
+        if getattr(values, "dtype", np.dtype(float)).kind in "mM":
+            raise TypeError("they are times")
         return np.asarray(values, np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(

@@ -13,7 +13,14 @@ from ..core import Graph
 from ..links import Links
 from ..options import Options, check_choice
 from ..weights import as_weights, weight_field
-from .edges import checked_ids, column_links, edge_index_links, to_numpy, tuple_links
+from .edges import (
+    checked_ids,
+    column_links,
+    edge_index_links,
+    neighbour_links,
+    to_numpy,
+    tuple_links,
+)
 from .matrices import matrix_links
 from .networkx_graphs import networkx_links
 
@@ -86,7 +93,9 @@ def _links(data: Any, options: Options) -> Links:
     if hasattr(data, "edge_index") or isinstance(data, Mapping) and "edge_index" in data:
         return edge_index_links(data, options)
     if isinstance(data, Mapping):
-        return _neighbour_links(data, options)
+        if {"source", "target"} <= set(data):
+            raise ValueError("This dict looks like a table's columns; wrap it in pandas.DataFrame.")
+        return neighbour_links(data, options)
     if hasattr(data, "__array__") or hasattr(data, "detach"):
         return _array_links(to_numpy(data), options)
     if isinstance(data, Iterable) and not isinstance(data, bytes):
@@ -113,22 +122,6 @@ def _graph_links(graph: Graph, options: Options) -> Links:
         links.unknown = np.column_stack(graph.unknown.nonzero())
     if not graph.directed and not options.directed:
         links.keep(cells.row < cells.col)
-    return links
-
-
-def _neighbour_links(neighbours: Mapping[Any, Any], options: Options) -> Links:
-    edges: list[tuple[Any, ...]] = []
-    for node, others in neighbours.items():
-        if isinstance(others, str) or not isinstance(others, Iterable):
-            raise ValueError(f"A dict must map each node to its neighbours, not to {others!r}.")
-        extras = others.items() if isinstance(others, Mapping) else zip(others)
-        edges += [(node, *extra) for extra in extras]
-    if {"source", "target"} <= set(neighbours):
-        raise ValueError("This dict looks like a table's columns; wrap it in pandas.DataFrame.")
-    links = tuple_links(edges, options)
-    if links.second_mode is None:
-        linked = set(links.nodes)
-        links.nodes += [node for node in neighbours if node not in linked]
     return links
 
 

@@ -7,19 +7,27 @@ import numpy as np
 
 from ..ids import id_array, number_ids
 from ..links import Links, check_size
-from ..messages import some
+from ..messages import count, some
 from ..options import Options
-from ..weights import as_weights, weight_field
+from ..weights import as_weights, note_weight_field, weight_field
 from .matrices import name_two_modes, take_direction_from_symmetry
 
 
-def column_links(source: np.ndarray, target: np.ndarray, options: Options) -> Links:
-    """Number two columns of ids: together, or each as a set of its own if two-mode."""
+def column_links(
+    source: np.ndarray, target: np.ndarray, options: Options, ids: list[Hashable] | None = None
+) -> Links:
+    """Number two columns of ids: together, or each as a set of its own if two-mode.
+
+    With `ids`, the columns hold positions in that list.
+    """
     if options.two_mode is not True:
-        nodes, (source, target) = number_ids(source, target)
-        return Links(nodes, source, target)
+        if ids is None:
+            ids, (source, target) = number_ids(source, target)
+        return Links(ids, source, target)
     first, (source,) = number_ids(source)
     second, (target,) = number_ids(target)
+    if ids is not None:
+        first, second = (id_array(ids)[np.array(side, int)].tolist() for side in (first, second))
     links = Links([], source, target + len(first))
     name_two_modes(links, first, second)
     return links
@@ -59,6 +67,24 @@ def tuple_links(edges: Iterable[Any], options: Options) -> Links:
     return links
 
 
+def neighbour_links(neighbours: Mapping[Any, Any], options: Options) -> Links:
+    """Each node's neighbours, as a list or as a dict of their weights or attributes."""
+    edges: list[tuple[Any, ...]] = []
+    for node, others in neighbours.items():
+        if isinstance(others, str) or not isinstance(others, Iterable):
+            raise ValueError(f"A dict must map each node to its neighbours, not to {others!r}.")
+        extras = others.items() if isinstance(others, Mapping) else zip(others)
+        edges += [(node, *extra) for extra in extras]
+    links = tuple_links(edges, options)
+    linked = {end for edge in edges for end in edge[: 1 if options.two_mode is True else 2]}
+    if lone := [node for node in id_array(neighbours).tolist() if node not in linked]:
+        if options.two_mode is True and links.nodes and links.nodes[0] not in linked:
+            lone = [("source", node) for node in lone]
+        nodes = id_array(dict.fromkeys(links.nodes + lone))
+        links.renumber((np.sort(nodes) if nodes.dtype.kind == "i" else nodes).tolist())
+    return links
+
+
 def weigh_by_attribute(
     links: Links, attributes: list[Mapping[Any, Any]], options: Options, default: Any = None
 ) -> None:
@@ -67,8 +93,9 @@ def weigh_by_attribute(
     field = weight_field(names, options)
     if field is not None:
         links.weight = as_weights([record.get(field, default) for record in attributes])
-    elif names and options.weight is None:
-        links.notes.append(f"Unweighted: did not use {some(names)}; weight= names one to use.")
+        if default is not None and (gaps := sum(field not in record for record in attributes)):
+            links.notes.append(f"Gave the default weight {default:g} to {count(gaps, 'edge')}.")
+    links.notes += note_weight_field(field, names, options)
 
 
 def edge_index_links(data: Any, options: Options) -> Links:

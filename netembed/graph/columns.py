@@ -1,0 +1,189 @@
+"""Decide what each column of an edge table means, for files and data frames alike."""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .links import Links
+from .messages import some
+from .options import Options
+from .weights import WEIGHT_NAMES, note_weight_field, plain_name, weight_field
+
+# Words for a node, and words for an edge's two ends. "FromNodeId" and "actor_1" join them.
+NODE = (
+    "(?:node|vertex|id|name|label|numeric|actor|person|user|author|character|member|protein|gene"
+    "|interactor|word|item|movie|film|product|paper|page|country|city|airport|station|hero|comic)"
+)
+_END_WORDS = (
+    "source:target from:to src:dst src:dest src:tgt src:trg source:destination source:dest "
+    "origin:destination origin:dest sender:receiver sender:recipient ego:alter head:tail "
+    "parent:child citing:cited follower:followee quelle:ziel von:nach origen:destino "
+    "origem:destino source:cible 1:2 a:b u:v i:j row:col v1:v2 n1:n2"
+)
+ENDS = [tuple(pair.split(":")) for pair in _END_WORDS.split()]
+NOT_A_NODE = re.compile(r"|unnamed\d*|index|edge(id)?|type|date|time|datetime|timestamp|year")
+NAME_THE_ENDS = "name the two columns of nodes with source= and target="
+
+
+@dataclass
+class Columns:
+    """Positions in a table. `guessed` marks a weight that no name or option vouches for."""
+
+    source: int
+    target: int
+    weight: int | None = None
+    direction: int | None = None
+    guessed: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+def named_ends(names: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """The pairs of columns whose names say that they are an edge's ends, the likeliest first."""
+    plain = [plain_name(name) for name in names[:100]]
+    pairs = []
+    for first, second in ENDS:
+        affix = "+" if first in "1a" else "*"
+        for i, name in enumerate(plain):
+            match = re.fullmatch(f"({NODE}*){first}({NODE}*)", name)
+            if match and re.fullmatch(NODE + affix, match[1] + match[2]):
+                partner = match[1] + second + match[2]
+                pairs += [(i, plain.index(partner))] if partner in plain else []
+    return pairs
+
+
+def choose_columns(names: Sequence[Hashable], sample: list[list[str]], options: Options) -> Columns:
+    """`sample` has each column's first cells. Without a header, `names` are the positions."""
+    named = list(names) != list(range(len(names)))
+    columns = _choose_ends(names, options)
+    others = [i for i in range(len(names)) if i not in (columns.source, columns.target)]
+    for i in others:
+        typed = not named or plain_name(names[i]) in ("type", "edgetype", "direction")
+        if typed and any(cell.lower() in ("directed", "undirected") for cell in sample[i]):
+            columns.direction = i
+    others = [i for i in others if i != columns.direction]
+    if not named and others and options.source is None:
+        _check_first_two_are_ends(sample)
+
+    asked = options.weight_name
+    if isinstance(asked, int | np.integer):
+        columns.weight = _position(names, asked, "weight")
+    elif options.weight is True and others and (len(others) == 1 or not named):
+        columns.weight = others[0]
+    elif named or options.weight is not None:
+        name = weight_field([names[i] for i in others], options)
+        columns.weight = None if name is None else list(names).index(name)
+        columns.notes += note_weight_field(name, [names[i] for i in others], options)
+    elif others:
+        _guess_weight(columns, others, sample)
+    if columns.weight in (columns.source, columns.target):
+        raise ValueError(f"weight={asked!r} is a column of nodes; positions count from 0.")
+    return columns
+
+
+def _choose_ends(names: Sequence[Hashable], options: Options) -> Columns:
+    if len(names) < 2:
+        raise ValueError(f"An edge table needs two columns of nodes; this has only {some(names)}.")
+    if options.source is not None or options.target is not None:
+        source = _position(names, options.source, "source")
+        target = _position(names, options.target, "target")
+        if source == target:
+            raise ValueError(f"source= and target= are the same column; {NAME_THE_ENDS}.")
+        return Columns(source, target)
+    if pairs := named_ends(names):
+        if (0, 1) in pairs and not {0, 1} & set(pairs[0]):
+            rivals = [(names[a], names[b]) for a, b in [(0, 1), pairs[0]]]
+            raise ValueError(f"The edges could be {rivals[0]} or {rivals[1]}; {NAME_THE_ENDS}.")
+        return Columns(*pairs[0])
+    plain = [plain_name(name) for name in names]
+    free = [i for i, name in enumerate(plain) if not NOT_A_NODE.fullmatch(name)]
+    free = [i for i in free if plain[i] not in WEIGHT_NAMES and names[i] != options.weight_name]
+    if len(free) < 2 or len(free) > 2 and plain[free[0]] == "id":
+        raise ValueError(f"It is unclear which of {some(names, 20)} hold nodes; {NAME_THE_ENDS}.")
+    columns = Columns(free[0], free[1])
+    if len(names) > 2 and isinstance(names[0], str):
+        columns.notes.append(f"Took {names[free[0]]!r} and {names[free[1]]!r} as the nodes.")
+    return columns
+
+
+def _position(names: Sequence[Hashable], asked: Hashable, option: str) -> int:
+    if asked is None:
+        raise ValueError(f"{option}= is missing; {NAME_THE_ENDS}.")
+    if asked in names:
+        return list(names).index(asked)
+    if isinstance(asked, int | np.integer):
+        matches = [int(asked)] if 0 <= asked < len(names) else []
+    else:
+        matches = [i for i, name in enumerate(names) if plain_name(name) == plain_name(asked)]
+    if len(matches) != 1:
+        raise ValueError(
+            f"{option}={asked!r} matches no column; choose from {some(names, 20)}, "
+            "or give a position from 0."
+        )
+    return matches[0]
+
+
+def _check_first_two_are_ends(sample: list[list[str]]) -> None:
+    """Refuse rows such as (time, a, b) and (a, relation, b), where the third column has nodes."""
+    first, second, third = map(set, sample[:3])
+    telling = len(third) >= 10 or not any(map(is_number, third))
+    if telling and not first & second and len(third & (first | second)) > len(third) / 2:
+        raise ValueError(f"The third column seems to hold nodes; {NAME_THE_ENDS}, from 0.")
+
+
+def _guess_weight(columns: Columns, others: list[int], sample: list[list[str]]) -> None:
+    """Without a header, a weight is a lone column of numbers, or one followed by a time."""
+    numeric = [i for i in others if 2 * sum(map(is_number, sample[i])) >= len(sample[i])]
+    if len(numeric) == 2 and all(re.fullmatch(r"\d{9,}(\.\d*)?", x) for x in sample[numeric[1]]):
+        numeric.pop()
+    if len(numeric) > 1:
+        raise ValueError(
+            f"There is no header, and columns {some(numeric)} (from 0) all hold numbers. Pass "
+            f"weight={numeric[0]} or weight=False, or format='matrix' or 'adjlist' if it is one."
+        )
+    if numeric:
+        columns.weight, columns.guessed = numeric[0], True
+        columns.notes.append(f"Took the unnamed column {numeric[0]} (from 0) as the weight.")
+    if unused := [i for i in others if i not in numeric]:
+        columns.notes.append(f"Did not use column {some(unused)} (from 0).")
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number, with a decimal point or a decimal comma."""
+    return re.fullmatch(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?", cell, re.ASCII) is not None
+
+
+def check_guessed_weight(links: Links, column: int | None) -> None:
+    """Refuse unnamed numbers that behave like times or like the codes of several relations."""
+    assert links.weight is not None
+    values = links.weight[:100_000]
+    if not len(values) or not np.isfinite(values).all():
+        return
+    low, high, m = values.min(), values.max(), len(values)
+    whole = bool((values == values.round()).all())
+    pairs = links.source[:m].astype(np.int64) << 32 | links.target[:m]
+    varied = low < high and m >= 20
+    if low >= 1e8 or whole and (1800 <= low <= high <= 2100 or 18e6 <= low <= high <= 21e6):
+        sign = "its values look like dates"
+    elif varied and (whole or high > 1000) and (np.diff(values) >= 0).all():
+        sign = "it never decreases"
+    elif varied and whole and np.count_nonzero(np.diff(np.sort(pairs))) < 0.8 * m:
+        sign = "pairs repeat with different values"
+    else:
+        return
+    raise ValueError(
+        f"Column {column} (from 0) has no name and may be a timestamp or a category, as {sign}. "
+        f"Pass weight=False to ignore it, or weight={column} if it is a weight."
+    )
+
+
+def declare_types(links: Links, codes: np.ndarray, types: Sequence[object]) -> None:
+    """Take each record's direction from a Gephi Type column, given as codes into `types`."""
+    words = [plain_name(word) for word in types]
+    if odd := [types[i] for i, word in enumerate(words) if word not in ("directed", "undirected")]:
+        raise ValueError(
+            f"The column of edge types has {some(odd)} beside Directed or Undirected; "
+            "correct it, or pass directed=True or False."
+        )
+    links.declare_directions(np.array([word == "directed" for word in words])[codes])

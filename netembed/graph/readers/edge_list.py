@@ -1,0 +1,176 @@
+"""Delimited edge lists: CSV and TSV, and the tables of SNAP, KONECT, Gephi and STRING."""
+
+import ast
+import re
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..adapters.edges import column_links, weigh_by_attribute
+from ..columns import Columns, check_guessed_weight, choose_columns, declare_types
+from ..ids import id_array, interleave
+from ..links import Links
+from ..messages import count, some
+from ..options import FileOptions
+from .cells import UNUSED, factorize, parse_columns, text_type
+from .declarations import add_declared_nodes, read_declarations
+from .header import split_header
+from .layout import ATTRIBUTES, Layout, Row
+from .text import lines
+from .values import INTEGER, are_float_ids, numbers, typed_ids
+
+
+def edge_list_links(layout: Layout, options: FileOptions) -> Links:
+    if all(re.fullmatch(r"\{(\}|'.*)", "".join(row.cells[2:3])) for row in layout.sample):
+        return _attribute_links(layout, options)
+    declared = read_declarations(layout.comments)
+    if declared.two_mode:
+        options = replace(options, two_mode=True)
+    names, rows = split_header(layout, options)
+    if not rows:
+        raise ValueError("The file has a header but no edges; check that it is the one you meant.")
+    if len(names) < 2:
+        raise ValueError(
+            f"Line {rows[0].line} has one cell, {some(rows[0].cells)}, and an edge needs two; "
+            "pass separator= if that is not a comma, semicolon, tab, bar or space."
+        )
+    if options.weight is None and declared.weighted is not None and names[2:3] == [2]:
+        options = replace(options, weight=declared.weighted)
+        if unused := names[2 + declared.weighted :]:
+            layout.notes.append(f"Did not use column {some(unused)} (from 0).")
+    sample = [[row.cells[i] for row in rows if i < len(row.cells)] for i in range(len(names))]
+    columns = choose_columns(names, sample, options)
+    cells = _parse(layout, rows[0], columns, sample, options)
+
+    links = _id_links(cells[columns.source], cells[columns.target], layout, options)
+    _check_rows(links, layout, names, rows[0], columns, options)
+    links.notes = layout.notes + columns.notes + links.notes
+    links.directed = declared.directed
+    if columns.weight is not None:
+        links.weight = cells[columns.weight]
+        if cells[columns.weight].dtype.kind != "f":
+            codes, distinct = factorize(cells[columns.weight])
+            links.weight = numbers(distinct, options.decimal, layout.where)[codes]
+    if columns.guessed:
+        check_guessed_weight(links, columns.weight)
+    if columns.direction is not None and options.directed is None:
+        declare_types(links, *factorize(cells[columns.direction]))
+    add_declared_nodes(links, declared)
+    return links
+
+
+def _parse(
+    layout: Layout, first: Row, columns: Columns, sample: list[list[str]], options: FileOptions
+) -> list[Any]:
+    """Try the quick types that the first rows suggest, then text, then report the broken line."""
+    ends, width = [columns.source, columns.target], len(sample)
+    as_text = [
+        text_type(sample[i]) if i in (*ends, columns.weight, columns.direction) else UNUSED
+        for i in range(width)
+    ]
+    quick = list(as_text)
+    if all(INTEGER.fullmatch(cell) for end in ends for cell in sample[end]):
+        quick[columns.source] = quick[columns.target] = np.int64
+    if columns.weight is not None and options.decimal != ",":
+        quick[columns.weight] = np.float64
+    # Between spaces, a short row does not say which of its cells is the missing one.
+    filled = ends + [width - 1] * (layout.separator == " " and columns.weight != width - 1)
+    ids_as_text = [as_text[i] if i in ends else kind for i, kind in enumerate(quick)]
+    for types in dict.fromkeys(map(tuple, [quick, ids_as_text, as_text])):
+        try:
+            return parse_columns(layout, layout.offset(first.line), list(types), filled)
+        except ValueError:
+            continue
+
+    def is_broken(cells: list[str]) -> bool:
+        return not max(filled) < len(cells) <= width or not all(cells[i] for i in filled)
+
+    row = layout.find(is_broken, first.line)
+    if row is None or "\n" in "".join(row.cells):
+        raise _open_quote(layout)
+    if len(row.cells) > width:
+        problem = f"has {count(len(row.cells), 'cell')}, not {width}"
+        remedy = "Quote any cell that holds the separator"
+    else:
+        problem, remedy = (
+            "lacks a cell",
+            "Complete or remove it, or start it with # if it is a title",
+        )
+    raise ValueError(
+        f"Line {row.line} {problem}: {some(row.cells)}. {remedy}; "
+        "for a list of each node's neighbours pass format='adjlist'."
+    )
+
+
+def _open_quote(layout: Layout) -> ValueError:
+    odd = (number for number, line in enumerate(lines(layout.text), 1) if line.count('"') % 2)
+    return ValueError(f"Line {next(odd, 1)} opens a quote that it does not close; correct it.")
+
+
+def _id_links(first: np.ndarray, second: np.ndarray, layout: Layout, options: FileOptions) -> Links:
+    if first.dtype.kind == "i":
+        return column_links(first, second, options)
+    if (first.dtype == object) != (second.dtype == object):
+        first, second = (c if c.dtype == object else np.char.decode(c) for c in (first, second))
+    codes, cells = factorize(interleave(first, second))
+    if any("\n" in cell and layout.separator in cell for cell in cells):
+        raise _open_quote(layout)
+    if are_float_ids(cells):
+        layout.notes.append("Took ids written like 7.0 as integers.")
+        cells = [str(int(float(cell))) for cell in cells]
+    ids = typed_ids(cells)
+    if "" in ids:
+        raise ValueError(f"{layout.where('')} has a blank id; complete or remove it.")
+    if isinstance(ids[0], int) and (integers := id_array(ids)).dtype != object:
+        return column_links(integers[codes[0::2]], integers[codes[1::2]], options)
+    if ids != cells:  # cells that differ only in spaces or in how an accent is stored are one id
+        merged, distinct = factorize(id_array(ids))
+        codes, ids = merged[codes], [*distinct]
+    return column_links(codes[0::2], codes[1::2], options, ids)
+
+
+def _check_rows(
+    links: Links,
+    layout: Layout,
+    names: list[Hashable],
+    first: Row,
+    columns: Columns,
+    options: FileOptions,
+) -> None:
+    """Refuse the rows that would pass for edges: a line of counts, or the header again."""
+    m, n = len(links.source), len(links.nodes)
+    counts = [[str(n + extra), str(m - 1)] for extra in (0, -1, -2)]
+    if options.header is None and m > 20 and first.cells in counts and names[0] == 0:
+        raise ValueError(
+            f"Line {first.line} looks like the numbers of nodes and edges; "
+            "pass header=True to skip it, or header=False if it is an edge."
+        )
+    titles = names[columns.source], names[columns.target]
+    if isinstance(titles[0], str) and isinstance(links.nodes[0], str) and titles[0] in links.nodes:
+        row = layout.find(lambda cells: cells == names, first.line)
+        if row and titles[1] in links.nodes:
+            raise ValueError(f"Line {row.line} repeats the header; remove it, or header=False.")
+
+
+def _attribute_links(layout: Layout, options: FileOptions) -> Links:
+    """Rows like `a b {'weight': 2}`, as NetworkX writes them."""
+    options.refuse_columns()
+    ends, attributes = [], []
+    for number, line in enumerate(lines(layout.text), 1):
+        if not line.strip():
+            continue
+        try:
+            *pair, rest = ATTRIBUTES.fullmatch(line).groups()  # type: ignore[union-attr]
+            attributes.append(dict(ast.literal_eval(re.sub(r"\bnp\.\w+\(", "(", rest))))
+        except (AttributeError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            raise ValueError(
+                f"Line {number} is not like a b {{'weight': 2}}; correct it."
+            ) from None
+        ends += pair
+    ids = id_array(typed_ids(ends))
+    links = column_links(ids[0::2], ids[1::2], options)
+    links.notes += layout.notes
+    weigh_by_attribute(links, attributes, options)
+    return links

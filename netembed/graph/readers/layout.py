@@ -1,0 +1,164 @@
+"""Find how a delimited text is laid out: its separator, comments and first rows."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from ..messages import count
+from ..options import FileOptions
+from .text import lines
+
+SAMPLE_ROWS, SAMPLE_CHARACTERS = 200, 200_000
+MARKED = re.compile(r"[ \t]*[#%]|sep=.$")
+TAG = re.compile(r"[ \t]*[#%]\w")  # a comment, or an id such as a hashtag
+WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t\n])|([^ \t\n]+)')
+# Rows in which spaces separate the cells, although they also have a tab or a comma.
+SPACED = re.compile(
+    r"[\d.-]+ [ \t\d.eE+-]+|[\d.-]+\t[\d.-]+ [ \t\d.eE+-]+|(\S+(?<![,;]) ){2}-?\d+,\d+"
+)
+ATTRIBUTES = re.compile(r"(\S+)[ \t,]+(\S+?)[ \t,]+(\{.*\})\s*")  # NetworkX's default edge list
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass
+class Layout:
+    """A table's text, with its comments blanked so that the other lines keep their numbers."""
+
+    text: str
+    separator: str
+    comments: list[str] = field(default_factory=list)
+    sample: list[Row] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def rows(self) -> Iterator[Row]:
+        """Each row that has content. Slow: for the first rows, and to find a line to report."""
+        reader = csv.reader(lines(self.text), delimiter=self.separator, skipinitialspace=True)
+        line = 1
+        try:
+            for cells in map(words, lines(self.text)) if self.separator == " " else reader:
+                if cells := _trimmed(cells):
+                    yield Row(line, cells)
+                line = max(line, reader.line_num) + 1
+        except csv.Error:
+            raise ValueError(f"Line {line} has an endless cell; close its quote.") from None
+
+    def find(self, test: Callable[[list[str]], bool], first_line: int = 1) -> Row | None:
+        return next(
+            (row for row in self.rows() if row.line >= first_line and test(row.cells)), None
+        )
+
+    def where(self, cell: str) -> str:
+        row = self.find(lambda cells: cell.strip() in cells)
+        return f"Line {row.line}" if row else "A line"
+
+    def offset(self, line: int) -> int:
+        return sum(map(len, islice(lines(self.text), line - 1)))
+
+    @property
+    def width(self) -> int:
+        """The commonest number of cells in a row."""
+        return _commonest(len(row.cells) for row in self.sample)
+
+
+def find_layout(text: str, options: FileOptions) -> Layout:
+    filled = (line.rstrip("\n") for line in lines(text) if line.strip())
+    head = _sample((line for line in filled if TAG.match(line) or not MARKED.match(line)), len)
+    plain = [line for line in head if not MARKED.match(line)]
+    basis = plain if len(plain) > 1 else head
+    layout = Layout(text, options.separator or _separator(basis))
+    _blank_comments(layout, head, basis)
+    layout.sample = _sample(layout.rows(), lambda row: len(row.cells))
+    if not layout.sample:
+        raise ValueError("The file has no edges; check that it is the one you meant.")
+    if any(TAG.match(row.cells[0]) for row in layout.sample[1:]):
+        layout.notes.append("Took a leading # or % as part of an id, where the row fits the table.")
+    return layout
+
+
+def words(line: str) -> list[str]:
+    """The cells of a line in which spaces and tabs separate them, outside double quotes."""
+    return [bare or quoted.replace('""', '"') for quoted, bare in WORD.findall(line)]
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return words(line)
+    return _trimmed(re.sub(r'"[^"]*"', "x", line).split(separator))
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _sample(items: Iterable, size: Callable[..., int]) -> list:
+    sample, total = [], 0
+    for item in islice(items, SAMPLE_ROWS):
+        sample.append(item)
+        total += size(item)
+        if total > SAMPLE_CHARACTERS and len(sample) > 5:
+            break
+    return sample
+
+
+def _commonest(values: Iterable[int]) -> int:
+    return max(Counter(values).items(), key=lambda item: item[::-1], default=(0, 0))[0]
+
+
+def _separator(rows: list[str]) -> str:
+    """The delimiter that splits most rows alike. Spaces, which also occur in names, come last."""
+    spaced = sum(bool(SPACED.fullmatch(row) or ATTRIBUTES.fullmatch(row)) for row in rows)
+    if 2 * spaced > len(rows) and not all("\t" in row and " " not in row for row in rows):
+        return " "
+    best, best_score = " ", (0, 0)
+    for separator in "\t;,|":
+        widths = [len(_split(row, separator)) for row in rows if separator in row]
+        score = len(widths), widths.count(_commonest(widths))
+        # A title may lack the delimiter, but then the rows at the end have it.
+        common = 2 * len(widths) >= len(rows) or all(separator in row for row in rows[-2:])
+        if common and score > best_score:
+            best, best_score = separator, score
+    return best
+
+
+def _blank_comments(layout: Layout, head: list[str], basis: list[str]) -> None:
+    """A line that starts with # or % is a comment, unless it is a row with an id like #tag."""
+    text, separator = layout.text, layout.separator
+    rows = [_split(line, separator) for line in basis]
+    gaps = max(_commonest(map(len, rows)) - 1, 1)
+    numbered = all(cell.isdigit() for row in rows[1:] for cell in row[:1]) and len(rows) > 1
+    if separator == " ":
+        tagged = any(TAG.match(cell) for line in head for cell in words(line)[1:])
+        tagged |= any(
+            TAG.match(b) and not TAG.match(a) for a, b in zip(head, head[1:], strict=False)
+        )
+        row = rf"\S*(?:[ \t]+\S+){{{gaps}}}[ \t]*$" if tagged else "(?!)"
+    else:
+        row = rf"(?:[^{separator}\n]*+[{separator}]){{{gaps}}}"
+    keep = "" if numbered else rf"(?![#%]\w{row})"
+    # A quoted cell may run over several lines, and none of them is a comment.
+    quoted = rf'(?<![^\n{separator}])"[^"]*"|' if separator != " " and '"' in text else ""
+    pattern = re.compile(rf"{quoted}^[ \t]*{keep}([#%].*|\Asep=.$)", re.MULTILINE)
+
+    def blank(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0]
+        layout.comments.append(match[1])
+        return ""
+
+    last = max(text.rfind("#"), text.rfind("%"), 0 if text.startswith("sep=") else -1)
+    if last >= 0:
+        end = len(text) if quoted else text.find("\n", last) + 1 or len(text)
+        layout.text = pattern.sub(blank, text[:end]) + text[end:]
+    if layout.comments:
+        layout.notes.append(f"Skipped {count(len(layout.comments), 'comment line')}.")

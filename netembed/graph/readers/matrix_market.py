@@ -1,0 +1,78 @@
+"""Matrix Market files, including Network Repository's departures from the standard."""
+
+import io
+import re
+from dataclasses import replace
+
+from ..adapters.matrices import matrix_links, name_two_modes
+from ..links import Links, check_size
+from ..options import FileOptions
+from .text import line_at
+
+PREAMBLE = re.compile(r"(?:[ \t]*+(?:[%#].*+)?\n)*+")
+SIZE = r"[ \t]*(\d{1,99})[ \t]+(\d{1,99})(?:[ \t]+(\d{1,99}))?[ \t]*$"
+
+
+def matrix_market_links(text: str, options: FileOptions) -> Links:
+    """Nodes keep the file's numbers, which start at 1."""
+    from scipy.io import mmread
+
+    standard, is_pattern, notes = _standard_form(text)
+    try:
+        matrix = mmread(io.BytesIO(standard.encode()))
+    except (ValueError, OverflowError) as error:
+        raise ValueError(
+            f"The entries do not fit the Matrix Market header ({error}); "
+            "correct it, or pass format='edges' if each line is an edge."
+        ) from None
+    n_rows, n_columns = matrix.shape
+    two_mode = options.two_mode is True or n_rows != n_columns
+    if is_pattern:
+        matrix = matrix.tocsr().astype(bool)
+    links = matrix_links(matrix, replace(options, two_mode=two_mode))
+    links.nodes = [*range(1, n_rows + 1)]
+    if two_mode:
+        links.notes.append("Took the rows and the columns as two modes.")
+        name_two_modes(links, links.nodes, [*range(1, n_columns + 1)])
+    links.notes = notes + links.notes
+    return links
+
+
+def _standard_form(text: str) -> tuple[str, bool, list[str]]:
+    """The text under a standard banner and a checked size line, whether it is a pattern, notes."""
+    start = PREAMBLE.match(text).end()  # type: ignore[union-attr]
+    preamble, body, notes = text[:start], text[start:].rstrip() + "\n", []
+    banner = re.search(r"MatrixMarket.*|$", preamble, re.IGNORECASE)[0].lower()  # type: ignore[index]
+    dense = "array" in banner
+    size = re.match(SIZE, body, re.MULTILINE)
+    commented = re.search(rf"^%+{SIZE}\s*\Z", preamble, re.MULTILINE)
+    n_lines = body.count("\n")
+    if not dense and commented and commented[3] and int(commented[3]) == n_lines:
+        size = commented
+    elif size and (size[3] is None) == dense:
+        body, n_lines = body[size.end() + 1 :], n_lines - 1
+    else:
+        raise ValueError(
+            f"Line {line_at(text, start)} should give the numbers of rows, columns and entries; "
+            "add them, or pass format='edges' if each line is an edge."
+        )
+    n_rows, n_columns = int(size[1]), int(size[2])
+    check_size(max(n_rows, n_columns))
+    claimed = (n_rows * n_columns - n_rows) // 2 if dense else int(size[3])
+    if claimed > n_lines:
+        raise ValueError(
+            f"The header claims more entries than the file's {n_lines:,} lines, so it may be cut "
+            "short; copy it again, or correct the header."
+        )
+    has_values = dense or len(body[: body.find("\n")].split()) > 2
+    is_pattern = "pattern" in banner or not has_values
+    if is_pattern and has_values:
+        notes.append("Did not use the third column: the header says that this is a pattern.")
+    kind = "pattern" if is_pattern else "complex" if "complex" in banner else "real"
+    symmetry = re.search(r"skew-symmetric|\bsymmetric|hermitian|$", banner)[0] or "general"  # type: ignore[index]
+    if symmetry != "general" and n_rows != n_columns:
+        raise ValueError(f"A {symmetry} matrix must be square; correct the header.")
+    # As many lines as before, so that SciPy's messages give the file's own line numbers.
+    padding = "%\n" * (preamble.count("\n") - 1 - (size is commented))
+    head = f"%%MatrixMarket matrix {'array' if dense else 'coordinate'} {kind} {symmetry}\n"
+    return f"{head}{padding}{' '.join(filter(None, size.groups()))}\n{body}", is_pattern, notes

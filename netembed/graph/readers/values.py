@@ -1,0 +1,59 @@
+"""Turn the text of cells into ids and numbers."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Hashable, Iterable
+
+import numpy as np
+
+INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+# A whole number that went through a float column, as pandas and numpy.savetxt write it.
+FLOAT_ID = re.compile(r"(0|[1-9][0-9]{0,14})(\.0+)?|[0-9]\.[0-9]{18}e\+(0[0-9]|1[0-4])")
+MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+
+
+def typed_ids(cells: Iterable[str]) -> list[Hashable]:
+    """Integers if all are plain integers, so "01" is never 1. Otherwise trimmed, composed text."""
+    names = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
+    return [*map(int, names)] if all(map(INTEGER.fullmatch, names)) else [*names]
+
+
+def are_float_ids(cells: list[str]) -> bool:
+    """Whether these are whole numbers, some of them written as floats."""
+    if not all(map(FLOAT_ID.fullmatch, cells)):
+        return False
+    return any("." in cell for cell in cells) and all(float(cell).is_integer() for cell in cells)
+
+
+def _number_pattern(decimal: str) -> re.Pattern[str]:
+    point, group = re.escape(decimal), "[ '" + ",."[decimal == ","] + "]"
+    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)"
+    return re.compile(rf"[+-]?(({whole}({point}\d*)?|{point}\d+)(e[+-]?\d+)?|inf(inity)?)")
+
+
+def numbers(cells: Iterable[str], decimal: str | None, where: Callable[[str], str]) -> np.ndarray:
+    """Floats, with NaN for a missing value. One decimal mark must fit every cell.
+
+    `where` names the place of a cell, for a message.
+    """
+    cells = list(cells)
+    plain = [unicodedata.normalize("NFKC", cell).strip().lower() for cell in cells]
+    plain = [cell.replace("\u2212", "-") for cell in plain]
+    misfits = {}
+    for mark in decimal or ".,":
+        fits = _number_pattern(mark).fullmatch
+        misfits[mark] = [i for i, cell in enumerate(plain) if not (fits(cell) or cell in MISSING)]
+    mark = min(misfits, key=lambda mark: len(misfits[mark]))
+    if misfits[mark]:
+        cell = cells[misfits[mark][0]]
+        raise ValueError(
+            f"{where(cell)} has {cell[:60]!r} where a number like 1{mark}5 belongs; "
+            "correct it, or pass weight=False to ignore a column of weights."
+        )
+    if not decimal and not any(misfits.values()) and (commas := [c for c in cells if "," in c]):
+        raise ValueError(
+            f"{where(commas[0])} has {commas[0]!r}, whose comma may mark decimals or thousands; "
+            "pass decimal=',' or decimal='.'."
+        )
+    table = str.maketrans(mark, ".", " '" + ",."[mark == ","])
+    return np.array([np.nan if cell in MISSING else float(cell.translate(table)) for cell in plain])
