@@ -1,4 +1,10 @@
+from .baselines.methods import embed as embed
 from .graph import datasets as datasets
 from .graph.adapters import as_graph as as_graph
 from .graph.core import Graph as Graph
 from .graph.readers import read_graph as read_graph
+from .toolbox.embedding import Embedding as Embedding
+from .toolbox.reduction import embed_points as embed_points
+from .toolbox.similarity import gaussian_graph as gaussian_graph
+from .toolbox.similarity import knn_graph as knn_graph
+from .toolbox.spectral_groups import spectral_clustering as spectral_clustering

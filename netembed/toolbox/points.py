@@ -1,7 +1,12 @@
 """Checks and scaling for tables with one point to a row."""
 
+from collections.abc import Hashable
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
+
+from netembed.graph.ids import distinct_ids
 
 
 def as_points(table: ArrayLike) -> np.ndarray:
@@ -18,6 +23,13 @@ def as_points(table: ArrayLike) -> np.ndarray:
     if len(bad):
         raise ValueError(f"Row {bad[0]} of the points is not finite: drop it or fill it in.")
     return points
+
+
+def point_ids(table: Any) -> list[Hashable]:
+    """A DataFrame's index, or else the row numbers."""
+    if hasattr(table, "iloc"):
+        return distinct_ids(table.index, "the table's index")
+    return list(range(len(table)))
 
 
 def unit_rows(points: np.ndarray) -> np.ndarray:

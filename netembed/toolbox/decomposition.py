@@ -1,0 +1,122 @@
+"""The leading eigenvectors and singular vectors of a sparse matrix, at bounded cost."""
+
+import inspect
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.linalg import lu
+from scipy.sparse.linalg import ArpackError, LinearOperator, aslinearoperator, eigsh
+
+SOLVERS = ("lanczos", "randomised")
+TOLERANCE = 1e-7  # of a Lanczos vector's residual, relative to its eigenvalue
+_DENSE_SIZE = 200
+_RESTARTS = 60
+_POWER_STEPS = 10
+# Since SciPy 1.17, ARPACK draws from the system's entropy when it runs out of directions.
+_ARPACK_TAKES_RNG = "rng" in inspect.signature(eigsh).parameters
+
+Matrix: TypeAlias = sp.sparray | LinearOperator
+
+
+class Factors(NamedTuple):
+    """A matrix is about `left * values @ right.T`. Values fall in magnitude."""
+
+    left: np.ndarray
+    values: np.ndarray
+    right: np.ndarray
+    notes: tuple[str, ...] = ()
+
+
+def decompose(
+    matrix: Matrix, k: int, *, symmetric: bool, solver: str = "lanczos", seed: int = 0
+) -> Factors:
+    """The k eigenpairs of largest magnitude if `symmetric`, else the k leading singular triples."""
+    if not symmetric:
+        return _singular_triples(aslinearoperator(matrix), k, solver, seed)
+    rng, notes = np.random.default_rng(seed), []
+    if solver == "lanczos":
+        try:
+            values, vectors = lanczos(matrix, k, rng)
+        except ArpackError:
+            solver = "randomised"
+            notes.append("The values are too close for Lanczos to part: columns are approximate.")
+    if solver == "randomised":
+        values, vectors = _randomised(matrix, k, rng)
+    vectors = vectors * column_signs(vectors)
+    return Factors(vectors, values, vectors, tuple(notes))
+
+
+def lanczos(matrix: Matrix, k: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The k eigenpairs of largest magnitude, repeats included, or ArpackError if they crowd."""
+    n = matrix.shape[0]
+    if n <= max(_DENSE_SIZE, 3 * k):
+        return _largest(*np.linalg.eigh(matrix @ np.eye(n)), k)
+    values, vectors = _arpack(matrix, k, TOLERANCE, rng)
+    # One Krylov space holds only one copy of a repeated eigenvalue, as symmetries and separate
+    # components produce. Look for anything larger in what remains.
+    while True:
+        rest = aslinearoperator(matrix) - _low_rank(vectors * values, vectors)
+        margin = abs(values[-1]) + 10 * TOLERANCE * abs(values[0])
+        if np.linalg.norm(rest @ rng.normal(size=n)) < TOLERANCE * abs(values[0]):
+            return values, vectors
+        if abs(_arpack(rest, 1, 0.03, rng)[0][0]) <= margin:
+            return values, vectors
+        more_values, more_vectors = _arpack(rest, k, TOLERANCE, rng)
+        missed = np.abs(more_values) > margin
+        values, vectors = _largest(
+            np.r_[values, more_values[missed]], np.c_[vectors, more_vectors[:, missed]], k
+        )
+
+
+def column_signs(vectors: np.ndarray) -> np.ndarray:
+    """The signs that make each column's largest entry positive."""
+    return np.where(vectors.max(axis=0) >= -(1 - 1e-6) * vectors.min(axis=0), 1.0, -1.0)
+
+
+def _low_rank(left: np.ndarray, right: np.ndarray) -> LinearOperator:
+    return aslinearoperator(left) @ aslinearoperator(right.T)
+
+
+def _arpack(
+    matrix: Matrix, k: int, tolerance: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    n = matrix.shape[0]
+    options = {"rng": rng} if _ARPACK_TAKES_RNG else {}
+    pairs = eigsh(
+        matrix,
+        k,
+        v0=rng.normal(size=n),
+        ncv=min(n, max(2 * k + 1, k + 24)),
+        maxiter=_RESTARTS,
+        tol=tolerance,
+        **options,
+    )
+    return _largest(pairs[0], pairs[1], k)
+
+
+def _randomised(matrix: Matrix, k: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Subspace iteration, after Halko, Martinsson and Tropp."""
+    n = matrix.shape[0]
+    basis = rng.normal(size=(n, min(n, k + 10)))
+    for _ in range(_POWER_STEPS // 2):
+        basis = lu(matrix @ (matrix @ basis), permute_l=True, check_finite=False)[0]
+    basis = np.linalg.qr(matrix @ basis)[0]
+    values, rotation = _largest(*np.linalg.eigh(basis.T @ (matrix @ basis)), k)
+    return values, basis @ rotation
+
+
+def _singular_triples(matrix: LinearOperator, k: int, solver: str, seed: int) -> Factors:
+    if matrix.shape[0] < matrix.shape[1]:
+        right, values, left, notes = _singular_triples(matrix.T, k, solver, seed)
+        return Factors(left, values, right, notes)
+    gram = decompose(matrix.T @ matrix, k, symmetric=True, solver=solver, seed=seed)
+    left, values, rotation = np.linalg.svd(matrix @ gram.right, full_matrices=False)
+    signs = column_signs(left)
+    return Factors(left * signs, values, gram.right @ rotation.T * signs, gram.notes)
+
+
+def _largest(values: np.ndarray, vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    # Of a bipartite graph's pair ±λ, the positive one comes first.
+    order = np.argsort(-np.abs(values) - 1e-9 * values, kind="stable")[:k]
+    return values[order], vectors[:, order]
