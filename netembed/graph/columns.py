@@ -44,13 +44,25 @@ def named_ends(names: Sequence[Hashable]) -> list[tuple[int, int]]:
     plain = [plain_name(name) for name in names[:100]]
     pairs = []
     for first, second in ENDS:
-        affix = "+" if first in "1a" else "*"
         for i, name in enumerate(plain):
-            match = re.fullmatch(f"({NODE}*){first}({NODE}*)", name)
-            if match and re.fullmatch(NODE + affix, match[1] + match[2]):
-                partner = match[1] + second + match[2]
-                pairs += [(i, plain.index(partner))] if partner in plain else []
+            # The first two columns may say anything beside a clear word, as in source_subreddit.
+            affix = "." if i == 0 and len(first) > 2 else NODE
+            match = re.fullmatch(f"({affix}*){first}({affix}*)", name)
+            if not match or name in ("1", "a"):
+                continue
+            partner = match[1] + second + match[2]
+            # With a third of the kind, node1 and node2 are the labels of a matrix.
+            third = match[1] + second.translate(str.maketrans("2b", "3c")) + match[2]
+            if partner in plain and (third == partner or third not in plain):
+                pairs.append((i, plain.index(partner)))
     return pairs
+
+
+def are_edge_titles(names: Sequence[Hashable]) -> bool:
+    """Whether these are usual names for the columns of an edge table."""
+    plain = [plain_name(name) for name in names[:20]]
+    nouns = all(re.fullmatch(f"{NODE}+s?", name) for name in plain[:2])
+    return nouns or bool(named_ends(names)) or any(n in WEIGHT_NAMES[:-1] for n in plain[2:])
 
 
 def choose_columns(names: Sequence[Hashable], sample: list[list[str]], options: Options) -> Columns:

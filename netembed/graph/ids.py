@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .messages import count, some
+from .threads import in_threads
 
 
 class NodeIndex:
@@ -108,10 +109,12 @@ def number_ids(*columns: np.ndarray) -> tuple[list[Hashable], list[np.ndarray]]:
     """
     if all(_are_small_integers(column, len(columns)) for column in columns):
         seen = np.zeros(max(int(column.max()) for column in columns) + 1, bool)
-        for column in columns:
-            seen[column] = True
+        in_threads(lambda column: seen.__setitem__(column, True), columns)
+        used: Any = np.flatnonzero(seen).tolist()
+        if seen.all():
+            return used, list(columns)
         row_of = np.cumsum(seen, dtype=np.int32) - 1
-        return np.flatnonzero(seen).tolist(), [row_of[column] for column in columns]
+        return used, in_threads(row_of.__getitem__, columns)
 
     import pandas as pd
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from .ids import NodeIndex
+from .threads import in_threads
 
 MAX_NODES = 100_000_000
 
@@ -42,11 +44,11 @@ class Links:
 
     def keep(self, records: np.ndarray) -> None:
         """Keep only the records that a mask or a list of positions selects."""
-        self.source, self.target = self.source[records], self.target[records]
-        if self.weight is not None:
-            self.weight = self.weight[records]
-        if self.two_way is not None:
-            self.two_way = self.two_way[records]
+        columns: list[Any] = [self.source, self.target, self.weight, self.two_way]
+        kept: list[Any] = in_threads(
+            lambda column: column if column is None else column[records], columns
+        )
+        self.source, self.target, self.weight, self.two_way = kept
 
     def renumber(self, nodes: list[Hashable]) -> None:
         """Follow a list that has all the present nodes. Any others join the first mode."""

@@ -5,39 +5,72 @@ import scipy.sparse as sp
 
 from .links import Links
 from .messages import count
+from .threads import in_chunks, in_threads
 
 
 def pattern(source: np.ndarray, target: np.ndarray, n: int, directed: bool) -> sp.csr_array:
     """A matrix with a 1 for each distinct pair, in both orders unless directed."""
-    # One vectorised sort of (row, column) keys is several times faster than SciPy's scatter.
-    orders = [(source, target)] if directed else [(source, target), (target, source)]
-    halves = np.empty((len(orders), len(source), 2), "<i4")
-    for half, (row, column) in zip(halves, orders, strict=True):
-        half[:, 1], half[:, 0] = row, column
-    keys = halves.view("<i8").ravel()
-    keys.sort()
-    is_new = np.ones(len(keys), bool)
-    np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
-    if not is_new.all():
-        keys = keys[is_new]
-    starts = np.searchsorted(keys, np.arange(n + 1, dtype=np.int64) << 32)
-    starts = starts.astype(sp.get_index_dtype(maxval=len(keys)))
-    return sp.csr_array((np.ones(len(keys)), keys.astype(np.int32), starts), shape=(n, n))
+    matrix = _summed(source, target, None, n, directed)
+    matrix.data.fill(1)
+    return matrix
+
+
+def _summed(
+    source: np.ndarray, target: np.ndarray, weight: np.ndarray | None, n: int, directed: bool
+) -> sp.csr_array:
+    """Each pair's total weight, in both orders unless directed. Without weights, all zeros.
+
+    One vectorised sort of (row, column, record) keys is twice as fast as SciPy's scatter, and the
+    keys' memory is then reused for the weights.
+    """
+    m, ends = len(source), [source, target]
+    orders = [ends] if directed else [ends, ends[::-1]]
+    node_bits, record_bits = int(n).bit_length(), 0 if weight is None else m.bit_length()
+    if weight is not None and 2 * node_bits + record_bits > 64:
+        rows, columns = np.concatenate(orders, axis=1, dtype=np.int32)
+        return sp.csr_array((np.tile(weight, len(orders)), (rows, columns)), shape=(n, n))
+    keys = np.empty(len(orders) * m, np.uint64)
+    indices = np.empty(len(keys), np.int32)
+
+    def pack(part: slice) -> None:
+        for half, (row, column) in zip(keys.view(np.int64).reshape(-1, m), orders, strict=True):
+            half[part] = row[part].astype(np.int64) << node_bits | column[part]
+            if weight is not None:
+                half[part] = half[part] << record_bits | np.arange(part.start, part.stop)
+
+    def unpack(part: slice) -> tuple[int, np.ndarray]:
+        pairs = (keys[part] >> record_bits).view(np.int64)
+        indices[part] = pairs & (2**node_bits - 1)
+        records = keys[part].view(np.int64) & (2**record_bits - 1)
+        keys.view(np.float64)[part] = 0 if weight is None else weight.take(records)
+        pairs >>= node_bits
+        return pairs[0], np.bincount(pairs - pairs[0])
+
+    in_chunks(pack, m)
+    if m:
+        keys.partition(len(keys) // 2)
+        in_threads(np.ndarray.sort, np.split(keys, [len(keys) // 2]))
+    starts = np.zeros(n + 1, sp.get_index_dtype(maxval=len(keys)))
+    for first, counts in in_chunks(unpack, len(keys)):
+        starts[first + 1 : first + 1 + len(counts)] += counts
+    matrix = sp.csr_array((keys.view(np.float64), indices, starts.cumsum(out=starts)), shape=(n, n))
+    matrix.has_sorted_indices = True
+    matrix.sum_duplicates()
+    return matrix
 
 
 def merge_weights(links: Links, directed: bool) -> sp.csr_array:
     """Add the weights of repeated pairs. An edge list that mirrors itself counts once."""
-    n = len(links.nodes)
-    ends = links.source.astype(np.int32, copy=False), links.target.astype(np.int32, copy=False)
-    matrix = sp.csr_array((links.weight, ends), shape=(n, n))
-    repeats = len(links.source) - matrix.nnz
-    if not directed:
-        mirror = matrix.T.tocsr()
-        if not equal_matrices(matrix, mirror):
-            matrix = matrix + mirror
-            repeats = len(links.source) - matrix.nnz // 2
-        elif matrix.nnz:
-            links.notes.append("Every edge is listed in both directions, and counts once.")
+    records = links.source, links.target, links.weight, len(links.nodes)
+    # Equal sums are a quick necessary condition for a mirrored list.
+    balanced = not directed and len(links.source) and links.source.sum() == links.target.sum()
+    matrix = _summed(*records, directed=True) if balanced else None
+    if matrix is not None and equal_matrices(matrix, matrix.T.tocsr()):
+        links.notes.append("Every edge is listed in both directions, and counts once.")
+        repeats = len(links.source) - matrix.nnz
+    else:
+        matrix = _summed(*records, directed)
+        repeats = len(links.source) - matrix.nnz // (1 if directed else 2)
     if repeats:
         links.notes.append(f"Added the weights of {count(repeats, 'repeat')} of an earlier pair.")
     if matrix.nnz and np.isinf(matrix.data.max()):

@@ -21,7 +21,7 @@ from .edges import (
     to_numpy,
     tuple_links,
 )
-from .matrices import matrix_links
+from .matrices import ambiguous_shape, check_not_two_edges, matrix_links
 from .networkx_graphs import networkx_links
 
 LAYOUTS = ("edges", "matrix", "edge_index")
@@ -133,7 +133,7 @@ def _list_links(rows: list[Any], options: Options) -> Links:
         return _array_links(np.array(rows), options)
     could_be_array = widths == {3} and len(rows) <= 3 and np.array(rows).dtype.kind in "biuf"
     if could_be_array and len(rows) > 1 and options.format is None:
-        raise _ambiguous((len(rows), 3))
+        raise ambiguous_shape((len(rows), 3))
     return tuple_links(rows, options)
 
 
@@ -157,17 +157,11 @@ def _array_layout(array: np.ndarray, options: Options) -> str:
         return "matrix"
     if array.dtype.kind in "OSU":
         return "edges"
+    check_not_two_edges(array)
     if array.shape[0] == array.shape[1] or 2 not in array.shape or array.dtype.kind not in "iu":
         return "matrix"
     if array.size > 2 and np.isin(array, (0, 1)).all():
         return "matrix"
     if options.two_mode is True:
-        raise _ambiguous(array.shape)
+        raise ambiguous_shape(array.shape)
     return "edges" if array.shape[1] == 2 else "edge_index"
-
-
-def _ambiguous(shape: tuple[int, ...]) -> ValueError:
-    return ValueError(
-        f"Numbers of shape {shape} can be read in several ways; pass format='edges' for an edge "
-        "in each row, 'edge_index' for an edge in each column, or 'matrix'."
-    )

@@ -1,6 +1,6 @@
 """Edges given as columns of ids, as a list of tuples or in PyTorch Geometric's layout."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,7 @@ def tuple_links(edges: Iterable[Any], options: Options) -> Links:
             raise ValueError(f"{some([edge])} is not an edge; give (a, b) or (a, b, weight).")
     source, target = (checked_ids([edge[end] for edge in edges]) for end in (0, 1))
     links = column_links(source, target, options)
-    extras = (edge[2] if len(edge) == 3 else {} for edge in edges)
+    extras: Iterable[Any] = (edge[2] if len(edge) == 3 else {} for edge in edges)
     attributes = [extra if isinstance(extra, Mapping) else {"weight": extra} for extra in extras]
     weigh_by_attribute(links, attributes, options)
     return links
@@ -86,7 +86,7 @@ def neighbour_links(neighbours: Mapping[Any, Any], options: Options) -> Links:
 
 
 def weigh_by_attribute(
-    links: Links, attributes: list[Mapping[Any, Any]], options: Options, default: Any = None
+    links: Links, attributes: Sequence[Mapping[Any, Any]], options: Options, default: Any = None
 ) -> None:
     """Take the weights from each record's attributes, and note the attributes left unused."""
     names: dict[Hashable, None] = {name: None for record in attributes for name in record}

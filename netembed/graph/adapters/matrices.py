@@ -23,11 +23,7 @@ def matrix_links(matrix: Any, options: Options) -> Links:
         raise ValueError(f"An array of shape {matrix.shape} is not a graph; give a matrix.")
     n_rows, n_columns = matrix.shape
     two_mode = options.two_mode is True
-    if n_rows != n_columns and not two_mode:
-        raise ValueError(
-            f"The matrix is {n_rows:,} by {n_columns:,}, not square. Pass two_mode=True if its "
-            "rows and columns are two sets of nodes, or format='edges' if each row is an edge."
-        )
+    check_square(matrix.shape, options)
     n = n_rows + n_columns if two_mode else n_rows
     check_size(n)
     if options.weight_name is not None:
@@ -41,6 +37,27 @@ def matrix_links(matrix: Any, options: Options) -> Links:
     counted = weight[((row != column) | two_mode) & ~np.isnan(weight)]
     links.binary = bool(((counted == 0) | (counted == 1)).all())
     return links
+
+
+def check_square(shape: tuple[int, ...], options: Options) -> None:
+    if shape[0] != shape[1] and options.two_mode is not True:
+        raise ValueError(
+            f"The matrix is {shape[0]:,} by {shape[1]:,}, not square. Pass two_mode=True if its "
+            "rows and columns are two sets of nodes, or format='edges' if each row is an edge."
+        )
+
+
+def check_not_two_edges(array: np.ndarray) -> None:
+    """Refuse integers such as [[0, 1], [1, 2]], which are likelier to be ids than weights."""
+    if array.shape == (2, 2) and array.dtype.kind in "iu" and array.trace() and array.max() > 1:
+        raise ambiguous_shape(array.shape)
+
+
+def ambiguous_shape(shape: tuple[int, ...]) -> ValueError:
+    return ValueError(
+        f"Numbers of shape {shape} can be read in several ways; pass format='edges' for an edge "
+        "in each row, 'edge_index' for an edge in each column, or 'matrix'."
+    )
 
 
 def labelled_matrix_links(

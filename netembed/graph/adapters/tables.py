@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from ..columns import check_guessed_weight, choose_columns, declare_types, named_ends
+from ..columns import are_edge_titles, check_guessed_weight, choose_columns, declare_types
 from ..ids import id_array
 from ..links import Links
 from ..options import Options
 from ..weights import as_weights
 from .edges import checked_ids, column_links, edge_index_links
-from .matrices import labelled_matrix_links, matrix_links
+from .matrices import check_not_two_edges, check_square, labelled_matrix_links, matrix_links
 
 
 def frame_links(frame: pd.DataFrame, options: Options) -> Links:
@@ -30,11 +30,14 @@ def _same_labels(rows: pd.Index | pd.Series, columns: pd.Index) -> bool:
 
 
 def _is_matrix(frame: pd.DataFrame) -> bool:
-    if _same_labels(frame.index, frame.columns):
-        return all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
-    if named_ends(list(frame.columns)) or not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
+    if not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
         return False
-    has_labels = frame.index.name is not None or frame.index.dtype.kind not in "iu"
+    if _same_labels(frame.index, frame.columns):
+        check_not_two_edges(frame.to_numpy())
+        return True
+    if are_edge_titles(list(frame.columns)):
+        return False
+    has_labels = frame.index.dtype.kind == "O" or frame.columns.name is not None
     return has_labels or frame.shape[1] > 4 or len(frame) == frame.shape[1] == 4
 
 
@@ -44,11 +47,12 @@ def _matrix_links(frame: pd.DataFrame, options: Options) -> Links:
     rows, columns = id_array(frame.index).tolist(), id_array(frame.columns).tolist()
     if rows == list(range(len(rows))) and columns == list(range(len(columns))):
         return matrix_links(values, options)
-    if _same_labels(frame.index, frame.columns) and set(rows) != set(columns):
+    if _same_labels(frame.index, frame.columns):
         row_named = {str(row): row for row in rows}
         columns = [row_named[str(column)] for column in columns]
-    elif isinstance(frame.index, pd.RangeIndex) and set(rows).isdisjoint(columns):
-        rows = columns if len(rows) == len(columns) and options.two_mode is not True else rows
+    elif isinstance(frame.index, pd.RangeIndex) and options.two_mode is not True:
+        check_square(values.shape, options)
+        rows = columns
     return labelled_matrix_links(values, rows, columns, options)
 
 

@@ -16,7 +16,7 @@ from .gml import gml_links
 from .layout import find_layout
 from .matrix_market import matrix_market_links
 from .pajek import pajek_links
-from .text import decode, load
+from .text import Buffer, decode, load, to_utf8
 from .xml_graphs import xml_links
 
 FORMATS = ("edges", "adjlist", "matrix", "mtx", "gml", "graphml", "gexf", "pajek")
@@ -27,8 +27,8 @@ OPENINGS = {
     "pajek": rb"(\s*+[%#/][^\r\n]*+)*+\s*\*(vertices|network)\b",
     "gml": rb'(\s*+(#[^\r\n]*+|\w++[ \t]++("[^"]*+"|[\d.]++)))*+\s*graph\s*\[',
 }
-SUFFIXES = {".adjlist": "adjlist", ".mtx": "mtx", ".gml": "gml", ".graphml": "graphml"}
-SUFFIXES |= {".gexf": "gexf", ".paj": "pajek"}
+SUFFIXES = {".adjlist": "adjlist", ".gml": "gml", ".graphml": "graphml", ".gexf": "gexf"}
+BARE_SIZE_LINE = rb"(\s*+%[^\r\n]*+)*+\s*(\d+)[ \t]+\2[ \t]+\d"
 
 
 def read_graph(
@@ -86,18 +86,18 @@ def _links(file: Path, options: FileOptions) -> Links:
     if format not in (None, "edges"):
         options.refuse_columns()
     if format in ("graphml", "gexf"):
-        return xml_links(decode(raw, options.encoding) if options.encoding else raw, options)
-    text = decode(raw, options.encoding)
-    del raw
+        xml = decode(raw, encoding=options.encoding) if options.encoding else bytes(raw)
+        return xml_links(xml, options)
+    data = to_utf8(raw, options.encoding)
     if format == "gml":
-        return gml_links(text, options)
+        return gml_links(decode(data), options)
     if format == "pajek":
-        return pajek_links(text, options)
+        return pajek_links(data, options)
     if options.label is not None:
         raise ValueError("label= names a node attribute, and this format has none; leave it out.")
     if format == "mtx":
-        return matrix_market_links(text, options)
-    layout = find_layout(text, options)
+        return matrix_market_links(decode(data), options)
+    layout = find_layout(data, options)
     undecided = format is None and options.source is None and options.weight_name is None
     if format == "matrix" or undecided and is_matrix(layout):
         return dense_links(layout, options)
@@ -106,10 +106,12 @@ def _links(file: Path, options: FileOptions) -> Links:
     return edge_list_links(layout, options)
 
 
-def _declared_format(file: Path, raw: bytes, options: FileOptions) -> str | None:
+def _declared_format(file: Path, raw: Buffer, options: FileOptions) -> str | None:
     start = raw[:65536].decode(options.encoding or "utf-8", "ignore").lstrip("\ufeff").encode()
     for format, opening in OPENINGS.items():
         if re.match(opening, start, re.IGNORECASE):
             return format
     name = re.sub(r"\.(gz|bz2|xz)$", "", file.name.lower())
+    if name.endswith(".mtx") and re.match(BARE_SIZE_LINE, start):
+        return "mtx"
     return SUFFIXES.get(Path(name).suffix)

@@ -1,41 +1,50 @@
 """Adjacency lists, and adjacency matrices written out in full."""
 
+import re
+from collections import Counter
 from collections.abc import Hashable
-from dataclasses import replace
 
 import numpy as np
 
 from ..adapters.edges import neighbour_links
-from ..adapters.matrices import labelled_matrix_links, matrix_links
-from ..columns import is_number, named_ends
+from ..adapters.matrices import check_square, labelled_matrix_links, matrix_links
+from ..columns import are_edge_titles, is_number, named_ends
 from ..links import Links
 from ..messages import count
 from ..options import FileOptions
 from .cells import read_rows
 from .declarations import read_declarations
 from .layout import Layout, Row
+from .text import decode
 from .values import MISSING, numbers, typed_ids
 
 
 def is_adjacency_list(layout: Layout) -> bool:
     """One row for each node, and more row lengths than a few broken lines would explain."""
-    rows = [row.cells for row in layout.sample]
-    if all(cells[0].endswith(":") for cells in rows):
+    if all(re.search(r"^\d+: |:$", row.cells[0]) for row in layout.sample):
         return True
-    firsts = {cells[0] for cells in rows}
-    widths = [len(cells) for cells in rows]
-    varied = len(set(widths)) > 3 and widths.count(layout.width) < 0.8 * len(rows)
-    recur = any(cell in firsts for cells in rows for cell in cells[2:])
-    return varied and recur and len(firsts) == len(rows) and not named_ends(rows[0])
+    rows = [_listed_nodes(row) for row in layout.sample]
+    firsts = {nodes[0] for nodes in rows if nodes}
+    widths = Counter(map(len, rows))
+    varied = len(widths) > 3 and max(widths.values()) < 0.8 * len(rows)
+    listed = {node for nodes in rows for node in nodes[2:]}
+    of_nodes = bool(listed & firsts) or all(map(str.isdigit, listed | firsts))
+    return varied and of_nodes and len(firsts) == len(rows) and not named_ends(rows[0])
+
+
+def _listed_nodes(row: Row) -> list[str]:
+    """Numbers may stand between several kinds of separator, as in "1: 2, 3"."""
+    if re.fullmatch(r"[0-9 \t,;:\[\]]+", line := " ".join(row.cells)):
+        return re.findall("[0-9]+", line)
+    return [cell for cell in [row.cells[0].removesuffix(":"), *row.cells[1:]] if cell.strip(":")]
 
 
 def adjacency_list_links(layout: Layout, options: FileOptions) -> Links:
-    rows = [[cell for cell in row.cells if cell and cell != ":"] for row in layout.rows()]
-    rows = [cells for cells in rows[bool(options.header) :] if cells]
-    ids = iter(typed_ids(c for head, *rest in rows for c in (head.removesuffix(":"), *rest)))
+    rows = list(filter(None, map(_listed_nodes, layout.rows())))[bool(options.header) :]
+    ids = iter(typed_ids(node for nodes in rows for node in nodes))
     neighbours: dict[Hashable, list[Hashable]] = {}
-    for cells in rows:
-        neighbours.setdefault(next(ids), []).extend(next(ids) for _ in cells[1:])
+    for nodes in rows:
+        neighbours.setdefault(next(ids), []).extend(next(ids) for _ in nodes[1:])
     links = neighbour_links(neighbours, options)
     links.notes = [*layout.notes, "Took each row as a node and its neighbours.", *links.notes]
     links.directed = read_declarations(layout.comments).directed
@@ -54,24 +63,27 @@ def _is_value(cell: str) -> bool:
 
 def is_matrix(layout: Layout) -> bool:
     top, *rest = rows = [row.cells for row in _below_title(layout)]
-    values = [cell for cells in rest for cell in cells[1:]]
-    if not rest or not all(map(_is_value, values)):
-        return False
-    if read_declarations(layout.comments).weighted is not None:
+    if not rest or read_declarations(layout.comments).weighted is not None:
         return False
     labels, width = [cells[0] for cells in rest], max(map(len, rows))
+    values = [cell for cells in rest for cell in cells[1:]]
+    if len(set(labels)) > 3 and top[1 : len(labels) + 1] == labels:
+        return True
+    if sum(map(_is_value, values)) < 0.8 * len(values) or width < 3:
+        return False
     if all(map(is_number, top + labels)):
         return _is_bare_matrix(layout, rows)
-    if len(set(labels)) == len(labels) > 1 and set(labels) <= set(top):
-        return len(top) > 2 or width > 2
-    if named_ends(top) or width < 3:
+    distinct = len(set(labels)) == len(labels)
+    if distinct and len(labels) > 1 and set(labels) <= set(top):
+        return True
+    if are_edge_titles(top):
         return False
     if not top[0]:  # a corner, unless it heads the row numbers that pandas and R write
         return width > 4 or not all(map(is_number, labels))
-    no_edges = sum(cell in ("0", "0.0", "") for cell in values) > len(values) / 4
-    if all(map(is_number, labels)) and not any(map(is_number, top)) and len(rest) == len(top) > 2:
-        return no_edges or width > 4
-    return width > 3 and len(set(labels)) == len(labels) and no_edges or width > 10
+    has_zeros = sum(cell in ("0", "0.0", "") for cell in values) > len(values) / 4
+    if all(map(is_number, labels)):  # no row labels
+        return width > 10 or len(rest) == len(top) and (has_zeros or width > 4)
+    return distinct and (width > 4 or width > 3 and has_zeros)
 
 
 def _is_bare_matrix(layout: Layout, rows: list[list[str]]) -> bool:
@@ -92,22 +104,12 @@ def _is_bare_matrix(layout: Layout, rows: list[list[str]]) -> bool:
 
 def dense_links(layout: Layout, options: FileOptions) -> Links:
     """A grid of numbers, with or without a row and a column of labels."""
-    top, *rest = rows = _below_title(layout)
-    corner = not top.cells[0]
-    short = bool(rest) and len(rest[0].cells) > len(top.cells)  # R leaves the corner out
-    has_header = corner or short or not all(map(_is_value, top.cells))
-    has_header = has_header if options.header is None else options.header
-    body = rest if has_header else rows
+    rows = _below_title(layout)
+    top = rows[0]
+    has_header, has_labels, width = _margins([row.cells for row in rows], options.header)
+    body = rows[has_header:]
     if not body:
         raise ValueError("The matrix has a header but no rows; check that it is the one you meant.")
-    has_labels = has_header and (corner or short or body[0].cells[0] in top.cells[1:2])
-    has_labels |= not all(_is_value(row.cells[0]) for row in body)
-    if has_labels and not corner and not short and options.header is None:
-        has_header = not all(map(_is_value, top.cells[1:])) or body[0].cells[0] == top.cells[1]
-        body = rest if has_header else rows
-    if has_header and len(rest) == len(top.cells) and not corner and not short:
-        has_labels = not all(_is_value(row.cells[0]) for row in body)
-    width = len(top.cells) + (has_header and short)
     labels, values = _grid(layout, body[0].line, width, has_labels, options)
 
     if above := layout.sample.index(top):
@@ -116,9 +118,9 @@ def dense_links(layout: Layout, options: FileOptions) -> Links:
         links = matrix_links(values, options)
     else:
         titles = top.cells[-values.shape[1] :] if has_header else []
-        if not (labels and titles) and len(values) != values.shape[1]:
-            options = replace(options, two_mode=options.two_mode or None)
-            matrix_links(values, options)  # refuses, unless two modes were asked for
+        if not (labels and titles):
+            check_square(values.shape, options)
+        if options.two_mode is True:
             labels = labels or [*map(str, range(len(values)))]
             titles = titles or [*map(str, range(values.shape[1]))]
         ids = typed_ids((labels or titles) + (titles or labels))
@@ -127,10 +129,24 @@ def dense_links(layout: Layout, options: FileOptions) -> Links:
     return links
 
 
+def _margins(rows: list[list[str]], header: bool | None) -> tuple[bool, bool, int]:
+    """Whether a matrix has a header and a column of labels, and the number of cells in a row."""
+    top, *rest = rows
+    firsts = [cells[0] for cells in rest]
+    no_corner = bool(rest) and len(rest[0]) > len(top)  # as R writes it
+    # A bare symmetric matrix also has its first row as its first column, under a number.
+    agree = top[1 : len(firsts) + 1] == firsts and bool(header or not is_number(top[0]))
+    in_both = not top[0] or no_corner or agree
+    if header is None:
+        header = in_both or not all(map(_is_value, top[1:]))
+    has_labels = header and in_both or not all(map(_is_value, firsts))
+    return header, has_labels, len(top) + (header and no_corner)
+
+
 def _grid(
     layout: Layout, line: int, width: int, has_labels: bool, options: FileOptions
 ) -> tuple[list[str], np.ndarray]:
-    text, spaced = layout.text[layout.offset(line) :], layout.separator == " "
+    text, spaced = decode(layout.data, layout.offset(line)), layout.separator == " "
     types = str if options.decimal == "," else {0: str} if has_labels else None
     try:
         # One column more, for a separator at the end of each row.

@@ -1,19 +1,20 @@
 """Parse the body of a table with pandas, quickly and without altering an id."""
 
 import io
-import os
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..threads import in_threads
+from .digits import parse_digits
 from .layout import Layout
+from .text import Buffer, decode
 
-BLOCK = 2**21  # characters that one thread parses at a time, few enough to stay in its cache
+BLOCK = 2**19  # bytes that one thread parses at a time, few enough to stay in its cache
 # Fixed-width bytes spare pandas a Python string for each cell, most of its time on text.
 MAX_FIXED_WIDTH = 64
 UNUSED = "S1"
@@ -36,36 +37,48 @@ def parse_columns(layout: Layout, start: int, types: list[Any], filled: list[int
     """
     parse = partial(_parse_block, layout, types, filled)
     try:
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            blocks = list(pool.map(parse, _blocks(layout.text, start)))
+        blocks = in_threads(parse, _blocks(layout.data, start))
     except CutShort:
         fixed = [isinstance(kind, str) and kind != UNUSED for kind in types]
         wider = object if f"S{MAX_FIXED_WIDTH}" in types else f"S{MAX_FIXED_WIDTH}"
         types = [wider if is_fixed else kind for kind, is_fixed in zip(types, fixed, strict=True)]
         return parse_columns(layout, start, types, filled)
-    return [
-        None if kind == UNUSED else np.concatenate([block[i] for block in blocks])
-        for i, kind in enumerate(types)
-    ]
+
+    def join(i: int) -> np.ndarray | None:
+        return None if types[i] == UNUSED else np.concatenate([block[i] for block in blocks])
+
+    return in_threads(join, range(len(types)))
 
 
-def _blocks(text: str, start: int) -> Iterator[slice]:
-    size = BLOCK if text.find('"', start) < 0 else len(text)  # a quoted cell may span lines
-    while start < len(text):
-        end = text.find("\n", start + size) + 1 or len(text)
+def _blocks(data: Buffer, start: int) -> Iterator[slice]:
+    size = BLOCK if data.find(b'"', start) < 0 else len(data)  # a quoted cell may span lines
+    while start < len(data):
+        end = data.find(b"\n", start + size) + 1 or len(data)
         yield slice(start, end)
         start = end
 
 
 def _parse_block(layout: Layout, types: list[Any], filled: list[int], span: slice) -> list[Any]:
-    block = layout.text[span]
+    block = decode(layout.data, span.start, span.stop)
+    numeric = all(kind in (np.int64, np.float64, UNUSED) for kind in types)
+    columns = parse_digits(block, layout.separator, types) if numeric else None
+    columns = columns or _parse_with_pandas(block, layout.separator, types, filled)
+    return [
+        cells.astype(np.int32) if kind is np.int64 and cells.max(initial=0) < 2**31 else cells
+        for cells, kind in zip(columns, types, strict=True)
+    ]
+
+
+def _parse_with_pandas(
+    block: str, separator: str, types: list[Any], filled: list[int]
+) -> list[Any]:
     try:
-        return _read(block, layout.separator, types, filled)
+        return _read(block, separator, types, filled)
     except ValueError:
         # Spreadsheets pad rows, and whole empty ones, with separators.
-        pad = f"[ \t{layout.separator}]"
+        pad = f"[ \t{separator}]"
         tidy = re.sub(f'(?<!{pad}){pad}++$|^(?:""{pad}*)+$', "", block, flags=re.MULTILINE)
-        return _read(tidy, layout.separator, types, filled)
+        return _read(tidy, separator, types, filled)
 
 
 def read_rows(text: str, separator: str, width: int, **keywords: Any) -> pd.DataFrame:
@@ -105,9 +118,7 @@ def _has_padded_integer(block: str, separator: str) -> bool:
     """Whether a cell starts like 01 or +1, which as an id is not 1."""
     text = np.frombuffer(f"\n{block}\n".encode(), np.uint8)
     before, first, second = text[:-2], text[1:-1], text[2:]
-    padded = (first == ord("0")) & (second - np.uint8(ord("0")) < 10)
-    if "+" in block:
-        padded |= first == ord("+")
+    padded = (first == ord("0")) & (second - np.uint8(ord("0")) < 10) | (first == ord("+"))
     return bool((padded & ((before <= ord('"')) | (before == ord(separator)))).any())
 
 

@@ -33,7 +33,7 @@ def edge_list_links(layout: Layout, options: FileOptions) -> Links:
         raise ValueError("The file has a header but no edges; check that it is the one you meant.")
     if len(names) < 2:
         raise ValueError(
-            f"Line {rows[0].line} has one cell, {some(rows[0].cells)}, and an edge needs two; "
+            f"Rows such as line {rows[-1].line} have one cell, and an edge needs two; "
             "pass separator= if that is not a comma, semicolon, tab, bar or space."
         )
     if options.weight is None and declared.weighted is not None and names[2:3] == [2]:
@@ -105,7 +105,7 @@ def _parse(
 
 
 def _open_quote(layout: Layout) -> ValueError:
-    odd = (number for number, line in enumerate(lines(layout.text), 1) if line.count('"') % 2)
+    odd = (number for number, line in enumerate(lines(layout.data), 1) if line.count('"') % 2)
     return ValueError(f"Line {next(odd, 1)} opens a quote that it does not close; correct it.")
 
 
@@ -157,8 +157,9 @@ def _check_rows(
 def _attribute_links(layout: Layout, options: FileOptions) -> Links:
     """Rows like `a b {'weight': 2}`, as NetworkX writes them."""
     options.refuse_columns()
-    ends, attributes = [], []
-    for number, line in enumerate(lines(layout.text), 1):
+    ends: list[str] = []
+    attributes = []
+    for number, line in enumerate(lines(layout.data), 1):
         if not line.strip():
             continue
         try:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Hashable
 
-from ..columns import ENDS, NODE, is_number, named_ends
+from ..columns import ENDS, are_edge_titles, is_number, named_ends
 from ..messages import count, some
 from ..options import FileOptions
-from ..weights import WEIGHT_NAMES, plain_name
+from ..weights import plain_name
 from .layout import Layout, Row, words
 
 MAX_TITLE_ROWS = 20
@@ -78,9 +78,7 @@ def _reads_as_names(cells: list[str], below: list[Row], width: int) -> bool:
         column = [row[i] for row in body if i < len(row) and row[i]]
         if column and sum(map(is_number, column)) > 0.9 * len(column) and cells[i]:
             return True
-    plain = [plain_name(cell) for cell in cells]
-    nouns = all(re.fullmatch(f"{NODE}+s?", name) for name in plain[:2])
-    return nouns or bool(named_ends(cells)) or any(name in WEIGHT_NAMES for name in plain[2:])
+    return are_edge_titles(cells)
 
 
 def _has_text_ids(rows: list[Row]) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..messages import count
 from ..options import FileOptions
-from .text import lines
+from .text import LINE, Buffer, decode, lines
 
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 200, 200_000
 MARKED = re.compile(r"[ \t]*[#%]|sep=.$")
@@ -20,7 +20,9 @@ WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t\n])|([^ \t\n]+)')
 SPACED = re.compile(
     r"[\d.-]+ [ \t\d.eE+-]+|[\d.-]+\t[\d.-]+ [ \t\d.eE+-]+|(\S+(?<![,;]) ){2}-?\d+,\d+"
 )
-ATTRIBUTES = re.compile(r"(\S+)[ \t,]+(\S+?)[ \t,]+(\{.*\})\s*")  # NetworkX's default edge list
+ATTRIBUTES = re.compile(
+    r"([^\s,]+)[ \t,]+([^\s,]+)[ \t,]+(\{.*\})\s*"
+)  # NetworkX's default edge list
 
 
 class Row(NamedTuple):
@@ -32,7 +34,7 @@ class Row(NamedTuple):
 class Layout:
     """A table's text, with its comments blanked so that the other lines keep their numbers."""
 
-    text: str
+    data: Buffer
     separator: str
     comments: list[str] = field(default_factory=list)
     sample: list[Row] = field(default_factory=list)
@@ -40,10 +42,10 @@ class Layout:
 
     def rows(self) -> Iterator[Row]:
         """Each row that has content. Slow: for the first rows, and to find a line to report."""
-        reader = csv.reader(lines(self.text), delimiter=self.separator, skipinitialspace=True)
+        reader = csv.reader(lines(self.data), delimiter=self.separator, skipinitialspace=True)
         line = 1
         try:
-            for cells in map(words, lines(self.text)) if self.separator == " " else reader:
+            for cells in map(words, lines(self.data)) if self.separator == " " else reader:
                 if cells := _trimmed(cells):
                     yield Row(line, cells)
                 line = max(line, reader.line_num) + 1
@@ -60,7 +62,7 @@ class Layout:
         return f"Line {row.line}" if row else "A line"
 
     def offset(self, line: int) -> int:
-        return sum(map(len, islice(lines(self.text), line - 1)))
+        return next(islice(LINE.finditer(self.data), line - 1, None)).start()
 
     @property
     def width(self) -> int:
@@ -68,12 +70,12 @@ class Layout:
         return _commonest(len(row.cells) for row in self.sample)
 
 
-def find_layout(text: str, options: FileOptions) -> Layout:
-    filled = (line.rstrip("\n") for line in lines(text) if line.strip())
+def find_layout(data: Buffer, options: FileOptions) -> Layout:
+    filled = (line.rstrip("\n") for line in lines(data) if line.strip())
     head = _sample((line for line in filled if TAG.match(line) or not MARKED.match(line)), len)
     plain = [line for line in head if not MARKED.match(line)]
     basis = plain if len(plain) > 1 else head
-    layout = Layout(text, options.separator or _separator(basis))
+    layout = Layout(data, options.separator or _separator(basis))
     _blank_comments(layout, head, basis)
     layout.sample = _sample(layout.rows(), lambda row: len(row.cells))
     if not layout.sample:
@@ -133,7 +135,7 @@ def _separator(rows: list[str]) -> str:
 
 def _blank_comments(layout: Layout, head: list[str], basis: list[str]) -> None:
     """A line that starts with # or % is a comment, unless it is a row with an id like #tag."""
-    text, separator = layout.text, layout.separator
+    data, separator = layout.data, layout.separator
     rows = [_split(line, separator) for line in basis]
     gaps = max(_commonest(map(len, rows)) - 1, 1)
     numbered = all(cell.isdigit() for row in rows[1:] for cell in row[:1]) and len(rows) > 1
@@ -145,20 +147,17 @@ def _blank_comments(layout: Layout, head: list[str], basis: list[str]) -> None:
         row = rf"\S*(?:[ \t]+\S+){{{gaps}}}[ \t]*$" if tagged else "(?!)"
     else:
         row = rf"(?:[^{separator}\n]*+[{separator}]){{{gaps}}}"
-    keep = "" if numbered else rf"(?![#%]\w{row})"
+    keep = "" if numbered else rf"(?![#%][\w\x80-\xff]{row})"
+    last = max(data.rfind(b"#"), data.rfind(b"%"), 0 if data[:4] == b"sep=" else -1)
+    if last < 0:
+        return
     # A quoted cell may run over several lines, and none of them is a comment.
-    quoted = rf'(?<![^\n{separator}])"[^"]*"|' if separator != " " and '"' in text else ""
-    pattern = re.compile(rf"{quoted}^[ \t]*{keep}([#%].*|\Asep=.$)", re.MULTILINE)
-
-    def blank(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0]
-        layout.comments.append(match[1])
-        return ""
-
-    last = max(text.rfind("#"), text.rfind("%"), 0 if text.startswith("sep=") else -1)
-    if last >= 0:
-        end = len(text) if quoted else text.find("\n", last) + 1 or len(text)
-        layout.text = pattern.sub(blank, text[:end]) + text[end:]
+    has_quotes = separator != " " and data.find(b'"', 0, last) >= 0
+    quoted = rf'(?<![^\n{separator}])"[^"]*"|' if has_quotes else ""
+    pattern = re.compile(rf"(?m){quoted}^[ \t]*{keep}([#%].*|\Asep=.$)".encode())
+    end = len(data) if has_quotes else data.find(b"\n", last) + 1 or len(data)
+    for start, stop in [match.span(1) for match in pattern.finditer(data, 0, end) if match[1]]:
+        layout.comments.append(decode(data, start, stop))
+        data[start:stop] = b" " * (stop - start)
     if layout.comments:
         layout.notes.append(f"Skipped {count(len(layout.comments), 'comment line')}.")

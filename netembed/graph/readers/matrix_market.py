@@ -7,9 +7,9 @@ from dataclasses import replace
 from ..adapters.matrices import matrix_links, name_two_modes
 from ..links import Links, check_size
 from ..options import FileOptions
-from .text import line_at
 
 PREAMBLE = re.compile(r"(?:[ \t]*+(?:[%#].*+)?\n)*+")
+SYMMETRIES = ("symmetric", "skew-symmetric", "hermitian")
 SIZE = r"[ \t]*(\d{1,99})[ \t]+(\d{1,99})(?:[ \t]+(\d{1,99}))?[ \t]*$"
 
 
@@ -42,19 +42,20 @@ def _standard_form(text: str) -> tuple[str, bool, list[str]]:
     """The text under a standard banner and a checked size line, whether it is a pattern, notes."""
     start = PREAMBLE.match(text).end()  # type: ignore[union-attr]
     preamble, body, notes = text[:start], text[start:].rstrip() + "\n", []
-    banner = re.search(r"MatrixMarket.*|$", preamble, re.IGNORECASE)[0].lower()  # type: ignore[index]
+    banner = preamble.lower().partition("matrixmarket")[2].partition("\n")[0]
     dense = "array" in banner
     size = re.match(SIZE, body, re.MULTILINE)
     commented = re.search(rf"^%+{SIZE}\s*\Z", preamble, re.MULTILINE)
     n_lines = body.count("\n")
-    if not dense and commented and commented[3] and int(commented[3]) == n_lines:
+    has_size = size is not None and (size[3] is None) == dense
+    if commented and commented[3] and not dense and (int(commented[3]) == n_lines or not has_size):
         size = commented
-    elif size and (size[3] is None) == dense:
+    elif size and has_size:
         body, n_lines = body[size.end() + 1 :], n_lines - 1
     else:
         raise ValueError(
-            f"Line {line_at(text, start)} should give the numbers of rows, columns and entries; "
-            "add them, or pass format='edges' if each line is an edge."
+            f"Line {len(preamble.splitlines()) + 1} should give the numbers of rows, columns and "
+            "entries; add them, or pass format='edges' if each line is an edge."
         )
     n_rows, n_columns = int(size[1]), int(size[2])
     check_size(max(n_rows, n_columns))
@@ -69,7 +70,7 @@ def _standard_form(text: str) -> tuple[str, bool, list[str]]:
     if is_pattern and has_values:
         notes.append("Did not use the third column: the header says that this is a pattern.")
     kind = "pattern" if is_pattern else "complex" if "complex" in banner else "real"
-    symmetry = re.search(r"skew-symmetric|\bsymmetric|hermitian|$", banner)[0] or "general"  # type: ignore[index]
+    symmetry = next((word for word in SYMMETRIES if word in banner.split()), "general")
     if symmetry != "general" and n_rows != n_columns:
         raise ValueError(f"A {symmetry} matrix must be square; correct the header.")
     # As many lines as before, so that SciPy's messages give the file's own line numbers.

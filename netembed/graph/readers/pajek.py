@@ -13,7 +13,7 @@ from ..options import FileOptions
 from ..weights import weight_field
 from .attributed import node_names
 from .layout import Row, words
-from .text import lines
+from .text import Buffer, lines
 
 LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 NODE_VALUES = ("partition", "vector", "permutation", "cluster", "hierarchy")
@@ -28,9 +28,9 @@ class Section:
     rows: list[Row] = field(default_factory=list)
 
 
-def pajek_links(text: str, options: FileOptions) -> Links:
+def pajek_links(data: Buffer, options: FileOptions) -> Links:
     notes: list[str] = []
-    vertices, *sections = _network(text, notes)
+    vertices, *sections = _network(data, notes)
     sizes = [int(cell) for cell in vertices.head.cells[:2] if re.fullmatch("[0-9]{1,99}", cell)]
     if not sizes or sizes[-1] > sizes[0]:
         raise _broken(vertices.head, "the number of vertices")
@@ -56,10 +56,10 @@ def pajek_links(text: str, options: FileOptions) -> Links:
     return links
 
 
-def _network(text: str, notes: list[str]) -> list[Section]:
+def _network(data: Buffer, notes: list[str]) -> list[Section]:
     """The *Vertices section, then those that hold links."""
     sections = [Section("", Row(0, []))]
-    for number, line in enumerate(lines(text), 1):
+    for number, line in enumerate(lines(data), 1):
         if match := re.match(r"\s*\*(\w+)(.*)", line):
             sections.append(Section(match[1].lower(), Row(number, words(match[2]))))
         elif (cells := words(line)) and not cells[0].startswith(("%", "#", "/*", "\x1a")):

@@ -1,45 +1,57 @@
 """From a path to text, within a size limit."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
+import mmap
 import re
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+# Writing into one of these never reaches the file.
+Buffer = mmap.mmap | bytearray
+LINE = re.compile(rb".*\n|.+")
 MAX_BYTES = 2**32
+MAP_ABOVE = 2**24  # bytes; mapping a large file saves copying it
 COMPRESSED: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
 
 
-def load(file: Path) -> bytes:
+def load(file: Path) -> Buffer:
     """The file's bytes, decompressed if need be."""
-    _check_bytes(file.stat().st_size)
-    raw = file.read_bytes()
+    size = file.stat().st_size
+    _check_bytes(size)
+    with file.open("rb") as stream:
+        large = size > MAP_ABOVE
+        raw = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY) if large else _read(stream)
     for signature, opener in COMPRESSED.items():
-        if raw.startswith(signature):
-            raw = _decompress(opener(io.BytesIO(raw)))
-    if raw.startswith(b"PK\x03\x04") or raw[257:263] in (b"ustar\0", b"ustar "):
+        if raw[:9].startswith(signature):
+            raw = _read(opener(io.BytesIO(raw)))
+    if raw[:4] == b"PK\x03\x04" or raw[257:263] in (b"ustar\0", b"ustar "):
         raise ValueError("This is an archive or a workbook; unpack it, or save the sheet as CSV.")
-    if raw.startswith(b"version https://git-lfs"):
+    if re.match(rb'[\s\[]*\{\s*"|\s*\[\s*\[', raw[:100]):
+        raise ValueError("This is JSON; load it, then give as_graph its edges or a NetworkX graph.")
+    if raw[:23] == b"version https://git-lfs":
         raise ValueError("This is a Git LFS pointer, not the data; run git lfs pull.")
     return raw
 
 
-def _decompress(stream: Any) -> bytes:
-    out = io.BytesIO()
+def _read(stream: Any) -> bytearray:
+    out = bytearray()
     try:
-        while out.write(stream.read(2**24)):
-            _check_bytes(out.tell())
+        while piece := stream.read(2**22):
+            out += piece
+            _check_bytes(len(out))
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise ValueError(f"The compressed data is damaged ({error}); copy it again.") from None
-    return out.getvalue()
+        raise ValueError(f"The file is damaged ({error}); copy it again.") from None
+    return out
 
 
 def _check_bytes(size: int) -> None:
@@ -50,28 +62,30 @@ def _check_bytes(size: int) -> None:
         )
 
 
-def decode(raw: bytes, encoding: str | None) -> str:
-    """Text with "\\n" for every kind of line end."""
+def to_utf8(raw: Buffer, encoding: str | None) -> Buffer:
+    """UTF-8 with "\\n" for every kind of line end. It stays bytes, to be decoded in pieces."""
+    data = bytearray(decode(raw, encoding=encoding), "utf-8") if encoding else raw
+    if data[:3] == codecs.BOM_UTF8:
+        data = bytearray(data[3:])
+    if data.find(b"\r") >= 0:
+        data = bytearray(data[:].replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+    if (nul := data.find(b"\0")) >= 0:
+        line = data[:nul].count(b"\n") + 1
+        raise ValueError(f"Line {line} has a NUL byte; remove it, or pass encoding='utf-16'.")
+    return data
+
+
+def decode(data: Buffer, start: int = 0, stop: int | None = None, encoding: str = "utf-8") -> str:
     try:
-        text = raw.decode(encoding or "utf-8").removeprefix("\ufeff")
+        return data[start:stop].decode(encoding)
     except UnicodeDecodeError as error:
-        line = len(raw[: error.start + 1].splitlines())
+        line = len(data[: start + error.start + 1].splitlines())
         raise ValueError(
-            f"Line {line} is not {error.encoding} text. Save the file as UTF-8, or name its "
+            f"Line {line} is not {encoding} text. Save the file as UTF-8, or name its "
             "encoding, as in encoding='cp1252' or 'utf-16'."
         ) from None
-    if "\r" in text:
-        text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
-    if "\0" in text:
-        line = line_at(text, text.index("\0"))
-        raise ValueError(f"Line {line} has a NUL byte; remove it, or pass encoding='utf-16'.")
-    return text
 
 
-def line_at(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1
-
-
-def lines(text: str, start: int = 0) -> Iterator[str]:
-    """Each line with its end, without copying the whole text."""
-    return (match[0] for match in re.compile(r".*\n|.+").finditer(text, start))
+def lines(data: Buffer) -> Iterator[str]:
+    """Each line with its end."""
+    return (decode(data, *match.span()) for match in LINE.finditer(data))
