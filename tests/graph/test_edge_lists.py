@@ -39,6 +39,7 @@ SAVED_AS = {
     "no last line end": CLEAN[:-1],
     "bom": "\ufeff" + CLEAN,
     "one decomposed accent": CLEAN.replace("ë", "e\u0308", 1),
+    "one no-break space": CLEAN.replace(" ", "\xa0", 1),
     "reversed": "\n".join(",".join(row.split(",")[::-1]) for row in CLEAN.splitlines()),
     "row numbers": "".join(f"{i or ''},{row}\n" for i, row in enumerate(CLEAN.splitlines())),
     "note on two lines": CLEAN.replace("weight", "weight,note").replace("1.5", '1.5,"a\n#b, c"'),
@@ -70,6 +71,7 @@ def test_a_table_as_people_save_it_reads_like_the_clean_one(read, edges, form):
         ("a,b\n" * 300 + f"a,{'x' * 30}\na,{'y' * 99}\n", ["a", "b", "x" * 30, "y" * 99]),
         ("1.1,1.10\n", ["1.1", "1.10"]),
         ("1,2.0\n2,3.0\n", [1, 2, 3]),
+        ("99999,1e+05\n", [99999, 100000]),
         ("C#,New York\n", ["C#", "New York"]),
         ("#ai,#ml\n#ml,50%\n", ["#ai", "#ml", "50%"]),
         ("#ai #ml\n#ml data\n", ["#ai", "#ml", "data"]),
@@ -98,6 +100,11 @@ def test_a_doubtful_first_row_is_noted_and_header_settles_it(read):
     assert "header=True" in read("wer,wen\na,b\n").notes[0]
     assert read("wer,wen\na,b\n", header=True).nodes == ["a", "b"]
     assert read("from,to\na,b\n", header=False).nodes == ["from", "to", "a", "b"]
+
+
+def test_ids_that_may_be_slips_are_kept_and_noted(read):
+    assert "Kept ids apart that look alike: 'ANN', 'Ann'." in read("Ann,Bo\nANN,Cy\n").notes
+    assert "The ids are text, not integers, because of '01'." in read("1,2\n01,3\n").notes
 
 
 def test_comment_lines_are_counted(read):
@@ -137,6 +144,8 @@ def rows(template, values):
         ("a likes b\nb likes c\nc knows a\n", "third column seems to hold nodes"),
         ("a:b\nb:c\n", "separator="),
         ('{"nodes": [1, 2], "links": []}', "JSON"),
+        ("from,to\n1,2\n2,3\nTotal,2\n", "Line 4 has 'Total'"),
+        ("from,to\n1,2\n#N/A,3\n2,3\n3,4\n", "Line 3 has '#N/A'"),
         ("", "no edges"),
         ("source,target\n", "header but no edges"),
         (CLEAN.encode("cp1252"), "Line 2 is not utf-8 text.*encoding="),

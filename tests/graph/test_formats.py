@@ -76,6 +76,7 @@ PAJEK = """*Network x\n*Vertices 3\n1 "a b" 0.1 0.2\n2 c\n*Arcs :1 "likes"\n1 2 
         ("1: 2, 3\n2: 3\n", {"1-2": 1, "1-3": 1, "2-3": 1}),
         ("1\t2,3,4\n2\t1,3\n3\t1\n4\n", {"1-2": 1, "1-3": 1, "1-4": 1, "2-3": 1}),
         (",gene1,gene2,gene3\nx,1,0,0\ny,0,0,1\n", {"gene1-x": 1, "gene3-y": 1}),
+        (",A.B,X2\na b,0,3\n2,3,0\n", {"2-a b": 3}),
         ("a: b c\nb: c\n", {"a-b": 1, "a-c": 1, "b-c": 1}),
         (MTX + "pattern general\n3 3 3\n1 2\n1 2\n3 2\n", {"1>2": 1, "3>2": 1}),
         (MTX + "pattern symmetric\n2 2 1\n2 1 77\n", {"1-2": 1}),

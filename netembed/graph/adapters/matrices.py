@@ -1,5 +1,6 @@
 """Adjacency matrices: dense, sparse or labelled; square or two-mode."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
@@ -11,7 +12,7 @@ from ..ids import NodeIndex, distinct_ids
 from ..links import Links, check_size
 from ..messages import some
 from ..options import Options
-from ..weights import as_weights, weight_field
+from ..weights import as_weights, plain_name, weight_field
 
 # Relative asymmetry that float32 arithmetic leaves in a kernel or correlation matrix.
 ROUNDING = 1e-5
@@ -65,6 +66,10 @@ def labelled_matrix_links(
 ) -> Links:
     """Match columns to rows by label. Labels that have nothing in common make two modes."""
     rows, columns = distinct_ids(rows, "the row labels"), distinct_ids(columns, "the header")
+    if set(rows) != set(columns) and options.two_mode is not True:
+        # A header may be in capitals, or have R's "New.York" and "X1" for "New York" and "1".
+        plain = [[re.sub(r"^x(?=\d)", "", plain_name(x)) for x in side] for side in (rows, columns)]
+        columns = rows if plain[0] == plain[1] else columns
     shared = set(rows) & set(columns)
     if options.two_mode is True or not shared and len(rows) != len(columns):
         links = matrix_links(matrix, replace(options, two_mode=True))

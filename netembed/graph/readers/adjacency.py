@@ -167,7 +167,7 @@ def _grid(
     blank = frame.isna().to_numpy()
     words = frame.select_dtypes(exclude=["number", "bool"])
     values = frame.drop(columns=words.columns).reindex(columns=frame.columns).to_numpy(float, True)
-    cells = words.fillna("").to_numpy().ravel()
+    cells = map(str, words.fillna("").to_numpy().ravel())
     parsed = numbers(cells, options.decimal, layout.where).reshape(words.shape)
     values[:, frame.columns.isin(words.columns)] = parsed
     zeros = np.nonzero(values == 0)

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from .declarations import add_declared_nodes, read_declarations
 from .header import split_header
 from .layout import ATTRIBUTES, Layout, Row
 from .text import lines
-from .values import INTEGER, are_float_ids, numbers, typed_ids
+from .values import INTEGER, are_float_ids, numbers, review_text_ids, typed_ids
 
 
 def edge_list_links(layout: Layout, options: FileOptions) -> Links:
@@ -128,6 +128,8 @@ def _id_links(first: np.ndarray, second: np.ndarray, layout: Layout, options: Fi
     if ids != cells:  # cells that differ only in spaces or in how an accent is stored are one id
         merged, distinct = factorize(id_array(ids))
         codes, ids = merged[codes], [*distinct]
+    if isinstance(ids[0], str):
+        layout.notes += review_text_ids(cast(list[str], ids), layout.where)
     return column_links(codes[0::2], codes[1::2], options, ids)
 
 

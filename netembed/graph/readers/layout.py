@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..messages import count
 from ..options import FileOptions
 from .text import LINE, Buffer, decode, lines
+from .values import SPREADSHEET_ERROR
 
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 200, 200_000
 MARKED = re.compile(r"[ \t]*[#%]|sep=.$")
@@ -147,7 +148,7 @@ def _blank_comments(layout: Layout, head: list[str], basis: list[str]) -> None:
         row = rf"\S*(?:[ \t]+\S+){{{gaps}}}[ \t]*$" if tagged else "(?!)"
     else:
         row = rf"(?:[^{separator}\n]*+[{separator}]){{{gaps}}}"
-    keep = "" if numbered else rf"(?![#%][\w\x80-\xff]{row})"
+    keep = f"(?!{SPREADSHEET_ERROR})" if numbered else rf"(?![#%][\w\x80-\xff]{row})"
     last = max(data.rfind(b"#"), data.rfind(b"%"), 0 if data[:4] == b"sep=" else -1)
     if last < 0:
         return

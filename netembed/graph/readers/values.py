@@ -2,19 +2,24 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from itertools import filterfalse, islice
 
 import numpy as np
 
+from ..messages import some
+
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
-# A whole number that went through a float column, as pandas and numpy.savetxt write it.
-FLOAT_ID = re.compile(r"(0|[1-9][0-9]{0,14})(\.0+)?|[0-9]\.[0-9]{18}e\+(0[0-9]|1[0-4])")
+# A whole number that went through a float, as pandas, R and numpy.savetxt write it.
+FLOAT_ID = re.compile(r"(0|[1-9][0-9]{0,14})(\.0+)?|[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4])")
+SPREADSHEET_ERROR = "#(?:N/A|[A-Z/0]+[!?])"
 MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
 def typed_ids(cells: Iterable[str]) -> list[Hashable]:
     """Integers if all are plain integers, so "01" is never 1. Otherwise trimmed, composed text."""
-    names = [unicodedata.normalize("NFC", cell.strip()) for cell in cells]
+    names = [unicodedata.normalize("NFC", cell.strip().replace("\xa0", " ")) for cell in cells]
     return [*map(int, names)] if all(map(INTEGER.fullmatch, names)) else [*names]
 
 
@@ -22,7 +27,23 @@ def are_float_ids(cells: list[str]) -> bool:
     """Whether these are whole numbers, some of them written as floats."""
     if not all(map(FLOAT_ID.fullmatch, cells)):
         return False
-    return any("." in cell for cell in cells) and all(float(cell).is_integer() for cell in cells)
+    return not all(map(str.isdigit, cells)) and all(float(cell).is_integer() for cell in cells)
+
+
+def review_text_ids(ids: list[str], where: Callable[[str], str]) -> list[str]:
+    """Notes on ids that may be slips. A spreadsheet's residue among numbers is refused."""
+    words = list(islice(filterfalse(INTEGER.fullmatch, ids), 4))
+    if len(words) < 4 and 2 * len(words) < len(ids):
+        for word in words:
+            if re.fullmatch(f"{SPREADSHEET_ERROR}|(?i:total|sum)|-+", word):
+                raise ValueError(f"{where(word)} has {word!r} among numeric ids; remove it.")
+        return [f"The ids are text, not integers, because of {some(words)}."]
+    loose = [unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in ids]
+    if len(set(loose)) == len(ids):
+        return []
+    times = Counter(loose)
+    alike = sorted((key, name) for key, name in zip(loose, ids, strict=True) if times[key] > 1)
+    return [f"Kept ids apart that look alike: {some(name for _, name in alike)}."]
 
 
 def _number_pattern(decimal: str) -> re.Pattern[str]:
