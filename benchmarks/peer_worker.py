@@ -93,18 +93,19 @@ def graspologic(
     return embed
 
 
-def main(name: str, source: str, target: str, options: str) -> None:
+def main(name: str, folder: str, jobs: str) -> None:
     peers: dict[str, Callable[..., Embedder]] = {
         "pecanpy": pecanpy,
         "prone": prone,
         "cleora": cleora,
         "graspologic": graspologic,
     }
-    embed, adjacency = peers[name](**json.loads(options)), sp.load_npz(source)
-    wall, cpu = time.perf_counter(), time.process_time()
-    embedding = embed(adjacency)
-    seconds = [time.perf_counter() - wall, time.process_time() - cpu]
-    np.savez(target, embedding=embedding, seconds=seconds)
+    for number, options in enumerate(json.loads(jobs)):
+        embed, adjacency = peers[name](**options), sp.load_npz(f"{folder}/graph-{number}.npz")
+        wall, cpu = time.perf_counter(), time.process_time()
+        embedding = embed(adjacency)
+        seconds = [time.perf_counter() - wall, time.process_time() - cpu]
+        np.savez(f"{folder}/result-{number}.npz", embedding=embedding, seconds=seconds)
 
 
 if __name__ == "__main__":

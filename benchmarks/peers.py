@@ -50,17 +50,27 @@ def peer_python(name: str) -> Path:
 
 def measure_peer(name: str, adjacency: sp.sparray, **options: Any) -> PeerRun:
     """Embed a graph with a peer on all cores; `peer_worker.py` lists each peer's options."""
+    return measure_jobs(name, [(adjacency, options)])[0]
+
+
+def measure_jobs(name: str, jobs: list[tuple[sp.sparray, dict[str, Any]]]) -> list[PeerRun]:
+    """Run several (adjacency, options) jobs in one process, where only the first starts cold."""
     python, worker = peer_python(name), Path(__file__).with_name("peer_worker.py")
     with tempfile.TemporaryDirectory() as folder:
-        source, target = Path(folder, "graph.npz"), Path(folder, "result.npz")
-        sp.save_npz(source, sp.csr_matrix(adjacency), compressed=False)
+        for number, (adjacency, _) in enumerate(jobs):
+            source = Path(folder, f"graph-{number}.npz")
+            sp.save_npz(source, sp.csr_matrix(adjacency), compressed=False)
         # -P keeps this folder's modules from shadowing the peer's.
-        command = [python, "-P", worker, name, source, target, json.dumps(options)]
+        command = [python, "-P", worker, name, folder, json.dumps([job[1] for job in jobs])]
         done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(f"The peer {name} failed:\n{done.stderr}")
-        with np.load(target) as result:
-            return PeerRun(result["embedding"], *map(float, result["seconds"]))
+        return [_read_run(Path(folder, f"result-{number}.npz")) for number in range(len(jobs))]
+
+
+def _read_run(path: Path) -> PeerRun:
+    with np.load(path) as result:
+        return PeerRun(result["embedding"], *map(float, result["seconds"]))
 
 
 def run_peer(name: str, adjacency: sp.sparray, **options: Any) -> tuple[np.ndarray, float]:

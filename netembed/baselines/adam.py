@@ -34,7 +34,7 @@ def minimise(
     for first in range(0, steps, _CHUNK):
         last = min(first + _CHUNK, steps)
         state, largest = _advance(model, state, data, key, first, last, steps, learning_rate)
-        if not largest < LARGEST_WEIGHT:
+        if not float(largest) < LARGEST_WEIGHT:
             raise diverged(last, learning_rate)
     return model.bind(state[0])
 
@@ -52,7 +52,7 @@ def batch_steps(n: int, epochs: int) -> int:
 
 @partial(jax.jit, static_argnums=0)
 def _start(model: nn.Module, data: tuple[Any, ...], seed: Array) -> tuple[PRNGKeyArray, Any]:
-    first, rest = jax.random.split(jax.random.key(seed))
+    first, rest = jax.random.split(jax.random.key(seed, impl="rbg"))
     parameters = model.init({"params": first, "noise": rest}, *data)
     return rest, (parameters, optax.scale_by_adam().init(parameters))
 

@@ -13,7 +13,8 @@ from netembed.toolbox.embedding import Embedding
 from netembed.toolbox.points import unit_rows
 
 _ARCS = 32  # in one example; they share its noise nodes
-_SAMPLES_PER_NODE = 1000
+_SAMPLES_PER_NODE = 1500
+_INERTIA = 1e-4  # next to none, so that nodes with few edges are trained as fully as hubs
 
 
 def line(
@@ -24,12 +25,13 @@ def line(
     order: int | str | None = None,
     negatives: int = 5,
     samples: int | None = None,
-    learning_rate: float = 0.05,
+    learning_rate: float = 0.025,
 ) -> Embedding:
     """Tell edges, drawn by weight, from noise drawn by degree^0.75.
 
     Order 1 makes linked nodes alike, and order 2 nodes with the same neighbours. "both" gives
-    half the columns to each, in rows of unit length; it is the default where order 1 can be used.
+    half the columns to each, in centred rows of unit length. It is the default, where the graph
+    is undirected as order 1 requires.
     """
     check_choice("order", order, (1, 2, "both"))
     samples = _SAMPLES_PER_NODE * graph.n_nodes if samples is None else samples
@@ -57,13 +59,15 @@ def line(
         make_block = Partial(_arc_block, 0 if tied else n, negatives)
         count = -(-samples // _ARCS)
         centres, contexts = skipgram.train(
-            make_block, examples, count, n, width, learning_rate, rng
+            make_block, examples, count, n, width, learning_rate, _INERTIA, rng
         )
         return centres, centres if tied else contexts
 
     if order == "both":
         halves = fit(dim // 2, tied=True)[0], fit(dim - dim // 2, tied=False)[0]
-        return Embedding(graph.nodes, np.hstack([unit_rows(half) for half in halves]))
+        # Most of a raw row's length is a direction that all rows share.
+        centred = (half - half[~graph.isolated].mean(axis=0) for half in halves)
+        return Embedding(graph.nodes, np.hstack([unit_rows(half) for half in centred]))
     centres, contexts = fit(dim, tied=order == 1)
     return Embedding(graph.nodes, centres, notes, contexts)
 

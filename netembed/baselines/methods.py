@@ -61,6 +61,7 @@ def embed(
     check_seed(seed)
     run = getattr(import_module(f"netembed.{METHODS[method].module}"), method)
     _check_options(method, run, options)
+    _refuse_points(graph)
     graph = as_graph(graph)
     check_edges(graph)
     notes = [*graph.notes, *_graph_notes(graph, METHODS[method])]
@@ -73,7 +74,7 @@ def embed(
     result = run(graph, dim, int(seed), **options)
 
     def cleared(rows: np.ndarray) -> np.ndarray:
-        return np.where(graph.isolated[:, None], 0, rows)
+        return np.ascontiguousarray(np.where(graph.isolated[:, None], 0, rows))
 
     return replace(
         result,
@@ -91,6 +92,15 @@ def _check_options(method: str, run: Callable[..., Embedding], options: dict[str
         raise ValueError(
             f"{method} has no option {some(unknown)}: it takes {', '.join(known) or 'none'}. "
             "Options for reading the graph go to as_graph."
+        )
+
+
+def _refuse_points(data: Any) -> None:
+    if isinstance(data, np.ndarray) and data.dtype.kind == "f" and len(set(data.shape)) > 1:
+        raise ValueError(
+            f"An array of shape {data.shape} is not a square matrix: for points use "
+            "embed_points or knn_graph, and for edges or two sets of nodes use "
+            "as_graph with format='edges' or two_mode=True."
         )
 
 

@@ -14,6 +14,9 @@ from netembed.graph.options import check_choice
 from netembed.toolbox.checks import MAX_GB, check_counts, check_dense, check_positive
 from netembed.toolbox.embedding import Embedding
 
+# A rare node's few updates are noisy, and full-sized AdaGrad steps would fill its row with them.
+_INERTIA = 100.0
+
 
 def node2vec(
     graph: Graph,
@@ -28,7 +31,7 @@ def node2vec(
     objective: str = "negative",
     negatives: int = 5,
     epochs: int = 1,
-    learning_rate: float = 0.05,
+    learning_rate: float = 0.5,
     max_gb: float = MAX_GB,
 ) -> Embedding:
     """Embed nodes so that they predict those within `window` steps on biased walks.
@@ -51,7 +54,7 @@ def node2vec(
     weights = window_weights(length, window)
     if objective == "softmax":
         counts = pair_counts(corpus, weights, n)
-        centres, contexts = fit_softmax(counts, dim, seed, epochs, learning_rate)
+        centres, contexts = fit_softmax(counts, dim, seed, epochs, learning_rate / _INERTIA**0.5)
         return Embedding(graph.nodes, centres, context=contexts)
 
     visits = np.sum([np.bincount(step + 1, minlength=n + 1)[1:] for step in corpus.T], axis=0)
@@ -70,7 +73,9 @@ def node2vec(
         return chosen, leaves[chosen]
 
     count = epochs * len(corpus)
-    centres, contexts = skipgram.train(make_block, examples, count, n, dim, learning_rate, rng)
+    centres, contexts = skipgram.train(
+        make_block, examples, count, n, dim, learning_rate, _INERTIA, rng
+    )
     return Embedding(graph.nodes, centres, context=contexts if objective == "negative" else None)
 
 

@@ -1,6 +1,7 @@
 """SDNE: an autoencoder of the adjacency matrix's rows that keeps linked nodes' codes close."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import flax.linen as nn
 import jax
@@ -23,7 +24,7 @@ def sdne(
     alpha: float = 0.01,
     beta: float = 10.0,
     nu: float = 0.01,
-    epochs: int = 20,
+    epochs: int = 15,
     learning_rate: float = 0.01,
     max_gb: float = MAX_GB,
 ) -> Embedding:
@@ -57,8 +58,12 @@ class Autoencoder(nn.Module):
     nu: float
 
     def setup(self) -> None:
-        self.encoder = [Dense(width) for width in self.widths]
-        self.decoder = [Dense(width) for width in (*self.widths[-2::-1], self.n)]
+        # A gain of 4 undoes the sigmoid's slope, so that the signal survives a deep stack.
+        dense = partial(
+            Dense, kernel_init=nn.initializers.variance_scaling(16, "fan_avg", "uniform")
+        )
+        self.encoder = [Dense(self.widths[0]), *map(dense, self.widths[1:])]
+        self.decoder = [*map(dense, self.widths[-2::-1]), Dense(self.n)]
 
     def encode(self, rows: Array) -> Array:
         return _through(self.encoder, rows)
@@ -67,7 +72,7 @@ class Autoencoder(nn.Module):
         batch = draw_batch(self.make_rng("noise"), self.n)
         rows = links[batch]
         codes = self.encode(rows)
-        errors = (_through(self.decoder, codes) - rows) * jnp.where(rows > 0, self.beta, 1)
+        errors = (_through(self.decoder, codes) + 0.5 - rows) * jnp.where(rows > 0, self.beta, 1)
         kernels = [layer.variables["params"]["kernel"] for layer in (*self.encoder, *self.decoder)]
         # A batch holds a far smaller share of the pairs than of the nodes.
         node_share = len(batch) / self.n
@@ -81,5 +86,5 @@ class Autoencoder(nn.Module):
 
 def _through(layers: Sequence[nn.Module], values: Array) -> Array:
     for layer in layers:
-        values = jax.nn.sigmoid(layer(values))
+        values = jax.nn.sigmoid(layer(values)) - 0.5
     return values

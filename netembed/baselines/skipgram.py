@@ -16,7 +16,7 @@ from jaxtyping import Array, Float, Int
 
 from netembed.baselines.training import LARGEST_WEIGHT, diverged, padded_size
 
-SHARED_NOISE = 16  # noise nodes drawn for each example, which all its centres share
+SHARED_NOISE = 32  # noise nodes drawn for each example, which all its centres share
 _STEPS = 128  # in one compiled call
 
 
@@ -65,6 +65,7 @@ def train(
     n: int,
     dim: int,
     learning_rate: float,
+    inertia: float,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pass once over `count` examples; return the table's rows 0 to n and n to 2n.
@@ -72,25 +73,25 @@ def train(
     Args:
         make_block: Turns one example's arrays into a `Block`. The first n rows start small and
             random, and the other n at zero.
-        examples: Gives the arrays of the examples with the given numbers, stacked. The first
-            holds their centres.
+        examples: Gives the arrays of the examples with the given numbers, stacked.
+        inertia: The start of AdaGrad's sums. A row follows plain SGD until its sum outgrows this.
     """
     # A batch is one simultaneous update, so it should touch a small part of the graph.
     batch = min(padded_size(n) // 256, 16) or 1
     table = np.zeros((padded_size(2 * n), dim), np.float32)
     table[:n] = (rng.random((n, dim), np.float32) - 0.5) / dim
-    state = State(jnp.asarray(table), jnp.asarray(np.zeros(len(table), np.float32)))
+    state = State(jnp.asarray(table), jnp.asarray(np.full(len(table), inertia, np.float32)))
     largest = 0.0
     for first in range(0, count, _STEPS * batch):
         numbers = first + np.arange(_STEPS * batch)
         arrays = [a.reshape(_STEPS, batch, *a.shape[1:]) for a in examples(numbers % count)]
         rates = (learning_rate * (1 - numbers[::batch] / count)).astype(np.float32)
         # Waiting here keeps the queue short, yet lets the host prepare while the device trains.
-        if not largest < LARGEST_WEIGHT:
+        if not float(largest) < LARGEST_WEIGHT:
             raise diverged(first // batch, learning_rate)
         state, largest = _train_chunk(state, make_block, arrays, rates, int((rates > 0).sum()))
     table = np.array(state.table)
-    if not np.abs(table).max() < LARGEST_WEIGHT:
+    if not (float(largest) < LARGEST_WEIGHT and np.isfinite(table).all()):
         raise diverged(-(-count // batch), learning_rate)
     return table[:n], table[n : 2 * n]
 
@@ -99,11 +100,14 @@ def train(
 def _train_chunk(
     state: State, make_block: Callable[..., Block], arrays: list[Array], rates: Array, steps: int
 ) -> tuple[State, Array]:
-    def advance(step: Array, state: State) -> State:
-        return _ascend(state, jax.vmap(make_block)(*(a[step] for a in arrays)), rates[step])
+    """Return the state and the largest value seen in one row at each step."""
 
-    state = jax.lax.fori_loop(0, steps, advance, state)
-    return state, jnp.abs(state.table[arrays[0][0]]).max()  # a sample shows a divergence
+    def advance(step: Array, carry: tuple[State, Array]) -> tuple[State, Array]:
+        blocks = jax.vmap(make_block)(*(a[step] for a in arrays))
+        state = _ascend(carry[0], blocks, rates[step])
+        return state, jnp.maximum(carry[1], jnp.abs(state.table[blocks.centres[0, 0]]).max())
+
+    return jax.lax.fori_loop(0, steps, advance, (state, jnp.float32(0)))
 
 
 def _ascend(state: State, blocks: Block, rate: Array) -> State:
@@ -117,6 +121,6 @@ def _ascend(state: State, blocks: Block, rate: Array) -> State:
     ):
         # Plain SGD diverges on a hub, which gets hundreds of updates at once; AdaGrad does not.
         squares = squares.at[rows].add(jnp.mean(gradient**2, axis=-1))
-        step_size = rate * jax.lax.rsqrt(squares[rows] + 1e-12)
+        step_size = rate * jax.lax.rsqrt(squares[rows])
         table = table.at[rows].add(step_size[..., None] * gradient)
     return State(table, squares)

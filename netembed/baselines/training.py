@@ -1,7 +1,7 @@
 """What every trained method shares."""
 
 _PADDED_UP_TO = 4096
-LARGEST_WEIGHT = 1e3  # no sound fit has a parameter this large
+LARGEST_WEIGHT = 100.0  # no sound fit has a parameter this large
 
 
 def padded_size(size: int) -> int:

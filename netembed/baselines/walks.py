@@ -60,11 +60,19 @@ class _Stepper:
 
     def biased(self, before: np.ndarray, here: np.ndarray) -> np.ndarray:
         chosen, waiting, tries = np.empty_like(here), np.arange(len(here)), 0
-        ceiling = max(1 / self.p, 1, 1 / self.q)
+        ceiling = max(1, 1 / self.q)
+        # A return that is likelier than the ceiling allows gets the excess as a strip of its own,
+        # so that a small p does not raise the ceiling of every other step.
+        excess = np.zeros(len(here))
+        if 1 / self.p > ceiling:
+            arc, linked = self._find(here, before)
+            excess = (1 / self.p - ceiling) * self.shares[arc] * linked
         while len(waiting):
-            chosen[waiting] = self.by_weight(here[waiting])
-            factor = self._factor(before[waiting], chosen[waiting])
-            waiting = waiting[self.rng.random(len(waiting)) * ceiling >= factor]
+            height = self.rng.random(len(waiting)) * (ceiling + excess[waiting])
+            proposed = self.by_weight(here[waiting])
+            chosen[waiting] = np.where(height > ceiling, before[waiting], proposed)
+            factor = self._factor(before[waiting], proposed)
+            waiting = waiting[(factor <= height) & (height <= ceiling)]
             # Once rejection has cost as much as listing the neighbours, list them. Both draws are
             # exact, so extreme p and q neither bias nor stall the walk.
             tries += 1
@@ -86,6 +94,11 @@ class _Stepper:
         return self.targets[arcs[winners[np.searchsorted(winners, offsets)]]]
 
     def _factor(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-        keys = after.astype(np.int64) * self.n + before
-        linked = self.arc_keys.take(np.searchsorted(self.arc_keys, keys), mode="clip") == keys
-        return np.where(after == before, 1 / self.p, np.where(linked, 1, 1 / self.q))
+        onward = 1 if self.q == 1 else np.where(self._find(after, before)[1], 1, 1 / self.q)
+        return np.where(after == before, 1 / self.p, onward)
+
+    def _find(self, source: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The position of each arc, and whether it exists."""
+        keys = source.astype(np.int64) * self.n + target
+        arc = np.searchsorted(self.arc_keys, keys).clip(max=len(self.arc_keys) - 1)
+        return arc, self.arc_keys[arc] == keys

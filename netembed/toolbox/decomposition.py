@@ -16,7 +16,7 @@ _POWER_STEPS = 10
 # Since SciPy 1.17, ARPACK draws from the system's entropy when it runs out of directions.
 _ARPACK_TAKES_RNG = "rng" in inspect.signature(eigsh).parameters
 
-Matrix: TypeAlias = sp.sparray | LinearOperator
+Matrix: TypeAlias = np.ndarray | sp.sparray | LinearOperator
 
 
 class Factors(NamedTuple):
@@ -60,7 +60,9 @@ def lanczos(matrix: Matrix, k: int, rng: np.random.Generator) -> tuple[np.ndarra
         margin = abs(values[-1]) + 10 * TOLERANCE * abs(values[0])
         if np.linalg.norm(rest @ rng.normal(size=n)) < TOLERANCE * abs(values[0]):
             return values, vectors
-        if abs(_arpack(rest, 1, 0.03, rng)[0][0]) <= margin:
+        # The look can be rough, as long as it resolves the spread of the values found.
+        roughness = np.clip(0.1 * (1 - abs(values[-1] / values[0])), 1e-4, 0.03)
+        if abs(_arpack(rest, 1, roughness, rng)[0][0]) <= margin:
             return values, vectors
         more_values, more_vectors = _arpack(rest, k, TOLERANCE, rng)
         missed = np.abs(more_values) > margin

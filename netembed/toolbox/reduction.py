@@ -38,24 +38,32 @@ def pca(graph: Graph, dim: int, seed: int) -> Embedding:
 
 def isomap(graph: Graph, dim: int, seed: int, *, max_gb: float = MAX_GB) -> Embedding:
     """Classical scaling of shortest paths, where an edge's length is one over its weight."""
-    from sklearn.decomposition import KernelPCA
-
     check_undirected(graph, "isomap")
     linked = np.flatnonzero(~graph.isolated)
     check_dense("isomap", len(linked), _ISOMAP_BYTES, max_gb)
     check_dim(dim, len(linked) - 1)
     notes = ["An edge's length is one over its weight."] if graph.weighted else []
     lengths = graph.adjacency[linked][:, linked].astype(float)
-    lengths.data = 1 / lengths.data
+    unit = lengths.data.max()
+    lengths.data = unit / lengths.data
     kernel = shortest_path(lengths, directed=False)
     if (apart := np.isinf(kernel)).any():
         kernel[apart] = 2 * kernel.max(where=~apart, initial=0)
         notes.append("Components were put twice the longest path apart.")
     kernel *= kernel
     kernel *= -0.5
-    rows, model = np.zeros((graph.n_nodes, dim)), KernelPCA(dim, kernel="precomputed")
-    rows[linked] = model.set_params(random_state=seed, copy_X=False).fit_transform(kernel)
-    return Embedding(graph.nodes, rows, tuple(notes), spectrum=model.eigenvalues_)
+    kernel -= kernel.mean(axis=0)
+    kernel -= kernel.mean(axis=1, keepdims=True)
+    # Paths are not Euclidean distances. The shift keeps negative eigenvalues from leading.
+    shift = np.linalg.norm(kernel)
+    kernel.flat[:: len(linked) + 1] += shift
+    vectors, values, _, remarks = decompose(kernel, dim, symmetric=True, seed=seed)
+    values = np.where(values - shift > 1e-9 * shift, values - shift, 0)
+    if not values.all():
+        notes.append(f"The paths span only {np.count_nonzero(values)} columns; the rest are zero.")
+    rows = np.zeros((graph.n_nodes, dim))
+    rows[linked] = vectors * np.sqrt(values) / unit
+    return Embedding(graph.nodes, rows, (*notes, *remarks), spectrum=values / unit**2)
 
 
 def embed_points(

@@ -137,16 +137,17 @@ def _at_the_elbow(
 ) -> tuple[int, Factors, list[str]]:
     """The second elbow among ⌈log₂ n⌉ values or more, less any values within the noise."""
     noise, k = noise_level(matrix), max(3, int(np.ceil(np.log2(min(matrix.shape)))))
+    flatness = 0.7
     while True:
         k = min(k, most)
         factors = solve(k)
         sizes = np.abs(factors.values)
         signal = int((sizes > _ABOVE_NOISE * noise).sum())
         # A plateau that is high above the noise has its elbow further on.
-        plateau = signal == k and sizes[-1] - noise > 0.7 * (sizes[min(2, k - 1)] - noise)
+        plateau = signal == k and sizes[-1] - noise > flatness * (sizes[min(2, k - 1)] - noise)
         if not plateau or k == most or factors.notes:
             break
-        k *= 2
+        k, flatness = 2 * k, 0.3  # follow a plateau down to its end
     found = elbows(sizes)
     evidence = f"the {k} largest singular values have elbows at {found}"
     if sizes[0] < _CLEAR_OF_NOISE * noise:
