@@ -35,6 +35,8 @@ def parse_columns(layout: Layout, start: int, types: list[Any], filled: list[int
 
     Raises ValueError if a row is too long, a cell is not of its type, or a `filled` one is empty.
     """
+    # Once it has freed a large array, glibc keeps each block's temporaries for the next block.
+    np.empty(32 * BLOCK, np.uint8)
     parse = partial(_parse_block, layout, types, filled)
     try:
         blocks = in_threads(parse, _blocks(layout.data, start))

@@ -19,7 +19,7 @@ def matrix_market_links(text: str, options: FileOptions) -> Links:
 
     standard, is_pattern, notes = _standard_form(text)
     try:
-        matrix = mmread(io.BytesIO(standard.encode()))
+        matrix = mmread(io.BytesIO(standard.encode()), spmatrix=False)
     except (ValueError, OverflowError) as error:
         raise ValueError(
             f"The entries do not fit the Matrix Market header ({error}); "
