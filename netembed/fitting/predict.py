@@ -1,0 +1,115 @@
+"""What each draw of a fit says about pairs of nodes."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import jax
+import numpy as np
+from jaxtyping import Array
+
+from netembed.model.config import Config
+from netembed.model.decoder import Latent, Params
+from netembed.model.network import weight_scale
+from netembed.model.outputs import Scores, features, partner_features, probability, score
+
+from .result import Result
+
+# Pairs are scored in batches of one of these sizes, so that few shapes are compiled.
+BATCHES = (64, 2048)
+
+
+def edge_probability(result: Result, pairs: Any) -> np.ndarray:
+    """The posterior mean probability of an edge for each pair of ids, as an (m,) array.
+
+    In a directed graph it is that of the arc from the pair's first node to its second. A node with
+    itself, and two nodes of one mode, get 0.
+    """
+    batches = probability_batches(result, result.graph.pair_rows(pairs))
+    return np.concatenate([np.empty(0), *(batch.mean(axis=(0, 1)) for batch in batches)])
+
+
+def probability_draws(result: Result, rows: np.ndarray) -> np.ndarray:
+    """(chain, draw, m) edge probabilities for (m, 2) row numbers."""
+    empty = np.empty((*result.draws.shape[:2], 0))
+    return np.concatenate([empty, *probability_batches(result, rows)], axis=-1)
+
+
+def probability_batches(result: Result, rows: np.ndarray) -> Iterator[np.ndarray]:
+    """`probability_draws` for consecutive runs of the pairs, to bound the memory."""
+    graph = result.graph
+    side = np.arange(graph.n_nodes) if graph.second_mode is None else graph.second_mode
+    for batch in _batches(rows):
+        values = _evaluate(_probability, result, batch)
+        if result.config.output == "free" and not graph.directed:
+            values = (values + _evaluate(_probability, result, batch[:, ::-1])) / 2
+        yield values * (side[batch[:, 0]] != side[batch[:, 1]])
+
+
+def expected_weight(result: Result, pairs: Any, *, given_edge: bool = False) -> np.ndarray:
+    """Each pair's expected weight, in the graph's unit, counting no edge as 0.
+
+    With `given_edge`, it is the weight to expect if the edge exists.
+    """
+    graph, rows = result.graph, result.graph.pair_rows(pairs)
+    scale = weight_scale(graph)
+    if scale is not None and result.config.output == "free":
+        raise ValueError("Free output units do not model weights: fit with the default Config.")
+
+    def typical(batch: np.ndarray) -> np.ndarray:
+        if scale is None:
+            return np.ones((1, 1, len(batch)))
+        return np.exp(scale[1] * _evaluate(_log_weight, result, batch))
+
+    # Real weights are not quite log-normal, so the edges themselves set the factor to the mean.
+    edges = graph.adjacency.tocoo()
+    sample = np.random.default_rng(0).permutation(edges.nnz)[: 10 * BATCHES[-1]]
+    observed = np.column_stack(edges.coords)[sample]
+    predicted = sum(typical(batch).mean(axis=(0, 1)).sum() for batch in _batches(observed))
+    factor = edges.data[sample].sum(dtype=float) / predicted
+
+    def mean(batch: np.ndarray) -> np.ndarray:
+        chance = 1 if given_edge else probability_draws(result, batch)
+        return factor * (chance * typical(batch)).mean(axis=(0, 1))
+
+    return np.concatenate([np.empty(0), *map(mean, _batches(rows))])
+
+
+def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:
+    return (rows[start : start + BATCHES[-1]] for start in range(0, len(rows), BATCHES[-1]))
+
+
+def _probability(scores: Scores) -> Array:
+    return probability(scores)
+
+
+def _log_weight(scores: Scores) -> Array:
+    return scores.log_weights[0]
+
+
+def _evaluate(read: Callable[[Scores], Array], result: Result, rows: np.ndarray) -> np.ndarray:
+    size = next(size for size in BATCHES if size >= len(rows))
+    first, second = np.pad(rows, ((0, size - len(rows)), (0, 0))).T
+    ends = [
+        Latent(result.draws.take(end, 2), result.offsets.take(end, 2)) for end in (first, second)
+    ]
+    values = _score_draws(read, result.config, result.params, *ends, second)
+    return np.asarray(values, float)[..., : len(rows)]
+
+
+@partial(jax.jit, static_argnums=(0, 1))
+def _score_draws(
+    read: Callable[[Scores], Array],
+    config: Config,
+    params: Params,
+    first: Latent,
+    second: Latent,
+    second_rows: Array,
+) -> Array:
+    def one_draw(draw: tuple[Params, Latent, Latent]) -> Array:
+        params, first, second = draw
+        # Tied outputs read the second nodes' draws, which are gathered already.
+        other = partner_features(params, second, config, second_rows if "units" in params else None)
+        return read(score(params, features(params, first, config), other))
+
+    return jax.lax.map(partial(jax.lax.map, one_draw), (params, first, second))

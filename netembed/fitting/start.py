@@ -1,0 +1,100 @@
+"""The spectral start: positions from the graph's smoothest and roughest eigenvectors."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from netembed.graph.core import Graph
+from netembed.model.knobs import K
+from netembed.model.network import standard_weights
+
+FILTER_DEGREE = K("fdeg", 8)
+SPARE_VECTORS = 4
+# How far past the edge of the noise a negative eigenvalue must lie to count.
+MARGIN = K("margin", 1.05)
+
+
+class Start(NamedTuple):
+    z: np.ndarray  # (nodes, dim), with columns of unit variance
+    scale: np.ndarray  # (dim,) the weight that fits each axis's edge lengths
+    mirror: np.ndarray  # (dim,) -1 for an axis along which opposites attract
+
+
+def spectral_start(graph: Graph, dim: int, rng: np.random.Generator) -> Start:
+    n, links = graph.n_nodes, _affinity(graph)
+    degree = links.sum(axis=1)
+    scale = sp.diags_array((degree + K("tau", 0.25) * degree.mean()) ** -0.5)
+    matrix = (scale @ links @ scale).tocsr()
+
+    values, vectors = _top_eigenpairs(matrix, dim + 1, K("rounds", 10), rng)
+    if graph.second_mode is None:
+        negative = _opposites(matrix, values[0] * vectors[:, 0], dim, rng)
+        values, vectors = np.r_[values, negative[0]], np.c_[vectors, negative[1]]
+    # The first eigenvector only repeats the degrees.
+    chosen = 1 + np.argsort(-np.abs(values[1:]), kind="stable")[:dim]
+    z = rng.standard_normal((n, dim), np.float32)
+    mirror = np.ones(dim, np.float32)
+    mirror[: len(chosen)] = np.where(values[chosen] < 0, -1, 1)
+    found = vectors[:, chosen] * np.abs(values[chosen])
+    # Eigenvectors of sparse graphs peak on a few nodes; a row's direction is what can be trusted.
+    z[:, : len(chosen)] = found / (np.linalg.norm(found, axis=1, keepdims=True) + 1e-20)
+    z[degree == 0] = 0
+    z -= z.mean(axis=0)
+    z /= z.std(axis=0) + 1e-12
+
+    # Under a Gaussian link of weight w, linked nodes have a correlation of 2 w² / (1 + 2 w²).
+    agreement = mirror * np.sum(z * (links @ z), axis=0) / (degree @ z**2 + 1e-12)
+    agreement = np.clip(agreement, 0.05, 0.999)
+    return Start(
+        z, K("scale", 1.0) * np.sqrt(agreement / (2 - 2 * agreement)).astype(np.float32), mirror
+    )
+
+
+def _affinity(graph: Graph) -> sp.csr_array:
+    """A symmetric matrix that grows gently with the weights, whatever their unit."""
+    links, weights = graph.adjacency.astype(np.float32), standard_weights(graph)
+    links.data[:] = 1 if weights is None else np.exp(np.clip(weights, -2, 2) / 2)
+    return links.maximum(links.T) if graph.directed else links
+
+
+def _top_eigenpairs(
+    matrix: sp.csr_array, count: int, rounds: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The largest positive eigenpairs of a matrix of norm up to 1, in a fixed amount of work.
+
+    Where eigenvalues crowd together the vectors stay mixed, which does a start no harm.
+    """
+    n = matrix.shape[0]
+    vectors = rng.standard_normal((n, min(count + SPARE_VECTORS, n)), np.float32)
+    cut = 0.0
+    for _ in range(rounds):
+        # A Chebyshev polynomial damps the eigenvalues from -1 to the cut.
+        mapped = ((2 * matrix + (1 - cut) * sp.eye_array(n)) / (1 + cut)).astype(np.float32)
+        previous, vectors, twice = vectors, mapped @ vectors, 2 * mapped
+        for _ in range(FILTER_DEGREE - 1):
+            following = twice @ vectors
+            following -= previous
+            previous, vectors = vectors, following
+        wide = vectors.astype(float)
+        squares, axes = np.linalg.eigh(wide.T @ wide)
+        vectors = (wide @ (axes / np.sqrt(np.maximum(squares, 1e-14 * squares[-1])))).astype(
+            np.float32
+        )
+        values, axes = np.linalg.eigh(vectors.T @ (matrix @ vectors))
+        vectors, cut = vectors @ axes, max(float(values[0]), 0.0)
+    top = np.flatnonzero(values > 0)[::-1][:count] if values[-1] > 0 else [-1]
+    return values[top], vectors[:, top]
+
+
+def _opposites(
+    matrix: sp.csr_array, leading: np.ndarray, most: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The negative eigenpairs that stand clear of what a random matrix like this one would have."""
+    row_noise = np.maximum(matrix.power(2).sum(axis=1) - leading**2, 0)
+    for count, rounds in ((1, 2), (most, 3)):
+        values, vectors = _top_eigenpairs(-matrix, count, rounds, rng)
+        clear = values > MARGIN * 2 * np.sqrt(row_noise @ vectors**2)
+        if not clear.any():
+            break
+    return -values[clear], vectors[:, clear]

@@ -1,0 +1,68 @@
+"""The decoder's hidden layers (equation 5), and the variables that the model is a function of."""
+
+from typing import Any, NamedTuple
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jaxtyping import Array, Float, PRNGKeyArray
+
+from .config import Config
+
+# θ: "hidden" holds the Flax parameters; the other entries belong to the output layer.
+Params = dict[str, Any]
+FIRST_LAYER = "Dense_0"
+
+
+class Latent(NamedTuple):
+    """What is sampled for each node.
+
+    The offsets' columns are the tendency to link, then to send if the graph is directed, then to
+    carry weight if it is weighted. Free output units need none.
+    """
+
+    z: Float[Array, "nodes dim"]
+    offsets: Float[Array, "nodes kinds"]
+
+
+class Decoder(nn.Module):
+    """Sigmoid layers from z to the features that the output layer reads."""
+
+    widths: tuple[int, ...]
+    bend: float | None = None
+
+    @nn.compact
+    def __call__(self, y: Array) -> Array:
+        for width in self.widths:
+            if self.bend is None:
+                # The gain of 4 makes up for the sigmoid's slope.
+                spread = nn.initializers.variance_scaling(16.0, "fan_avg", "uniform")
+                y = nn.sigmoid(nn.Dense(width, kernel_init=spread, precision="highest")(y))
+            else:
+                # tanh(x) = 2 sigmoid(2 x) - 1, which keeps its precision near 0.
+                y = nn.Dense(width, kernel_init=_identity, precision="highest")(y)
+                y = self.bend * jnp.tanh(y / self.bend)
+        return y
+
+
+def _identity(key: PRNGKeyArray, shape: tuple[int, int], dtype: Any) -> Array:
+    return jnp.eye(*shape, dtype=dtype)
+
+
+def init_hidden(key: PRNGKeyArray, dim: int, config: Config) -> Params:
+    decoder = Decoder(config.hidden or (dim,), config.bend)
+    return decoder.init(key, jnp.zeros((1, dim), jnp.float32))["params"]
+
+
+def decode(params: Params, z: Float[Array, "*nodes dim"], config: Config) -> Array:
+    """The last hidden layer's values."""
+    decoder = Decoder(config.hidden or (len(first_layer(params)["bias"]),), config.bend)
+    return jnp.asarray(decoder.apply({"params": params["hidden"]}, z))
+
+
+def first_layer(params: Params) -> Params:
+    """W¹ and b¹, as "kernel" and "bias". Row g of the kernel is the paper's column g."""
+    return params["hidden"][FIRST_LAYER]
+
+
+def with_first_layer(params: Params, **entries: Any) -> Params:
+    return params | {"hidden": params["hidden"] | {FIRST_LAYER: first_layer(params) | entries}}

@@ -1,0 +1,183 @@
+"""A graph as the arrays that a compiled step reads."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+import scipy.sparse as sp
+
+from netembed.graph.adapters import as_graph
+from netembed.graph.core import Graph
+
+from .config import Config
+
+# The states that a pair can be in, as bits. An undirected edge is MUTUAL.
+ABSENT, FORWARD, BACKWARD, MUTUAL = 1, 2, 4, 8
+# Nodes share their sampled partners in groups of this size, which makes the work a matrix product.
+GROUP = 64
+# A step reads all the neighbours of a node that has few, and one in STRIDE of a hub's.
+from .knobs import K
+
+FEW_NEIGHBOURS, STRIDE = K("few", 8), K("stride", 8)
+# Standardised log weights are clipped here, so that one extreme weight cannot rule the fit.
+WEIGHT_LIMIT = 6.0
+
+
+class Strata(NamedTuple):
+    """Runs of a node's listed pairs. A step reads one pair from each run."""
+
+    node: Any  # None if run i belongs to node i
+    start: Any
+    size: Any
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True)
+class Network:
+    """The pytree form of a graph. Make one with `prepare`.
+
+    Edges and unknown pairs are listed, from both ends. All other pairs are non-edges.
+    """
+
+    present: Any  # (nodes,) 0 for padding
+    side: Any  # (nodes,) a pair counts only if its nodes' sides differ
+    degree: Any  # (nodes,) the number of listed pairs
+    node: Any  # (listed,) the first node of each listed pair
+    partner: Any  # (listed,) the second
+    states: Any  # (listed,) the states that the data allow; None if all are undirected edges
+    log_weights: Any  # (listed, directions) standardised, NaN without an arc; None if unweighted
+    strata: Strata
+    prior_strata: Strata
+    lottery: Any  # node numbers, hubs repeated, from which partners are drawn
+    lottery_size: Any
+    tickets: Any  # (nodes,) how often each node stands in the lottery
+    n_listed: Any
+    n_edges: Any  # linked pairs, whatever their direction
+    density: Any
+    share: Any  # the weight of one non-edge
+    n_partners: int = field(metadata={"static": True})
+    directed: bool = field(metadata={"static": True})
+
+
+def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Network:  # noqa: B008
+    """Lay a graph out for `log_likelihood`, `init` and `step`.
+
+    With `pad`, sizes are rounded up so that similar graphs share compiled code. The added nodes
+    come last and take part in nothing.
+    """
+    graph = as_graph(graph)
+    n, tied = graph.n_nodes, config.output == "tied"
+    size = round_up if pad else int
+    listed, states, log_weights = _list_pairs(graph, tied)
+    degree = np.diff(listed.indptr)
+    n_linked = listed.nnz if states is None else np.count_nonzero(states & ABSENT == 0)
+    side = np.arange(n) if graph.second_mode is None else graph.second_mode.astype(int)
+    density = max(n_linked, 1) / max(n * n - np.square(np.bincount(side)).sum(), 1)
+
+    n_partners = config.partners or _choose_partners(size(n), listed.nnz / n)
+    tickets = np.ones(n, int)
+    if n_partners < n:
+        tickets = np.maximum(np.rint(2 * degree / max(degree.mean(), 1)), 1).astype(int)
+    lottery = np.repeat(np.arange(n), tickets)
+
+    def by_node(values: np.ndarray, dtype: type) -> np.ndarray:
+        return _padded(values.astype(dtype), size(n))
+
+    def by_pair(values: np.ndarray | None) -> np.ndarray | None:
+        return None if values is None else _padded(values, size(max(listed.nnz, 1)))
+
+    runs = _stratify(listed.indptr)
+    strata = Strata(*(_padded(part.astype(np.int32), size(len(part))) for part in runs))
+    one_each = Strata(None, by_node(listed.indptr[:-1], np.int32), by_node(degree, np.int32))
+    return Network(
+        present=by_node(np.ones(n), np.float32),
+        side=by_node(side, np.int32),
+        degree=by_node(degree, np.float32),
+        node=by_pair(np.repeat(np.arange(n, dtype=np.int32), degree)),
+        partner=by_pair(listed.indices.astype(np.int32)),
+        states=by_pair(states),
+        log_weights=by_pair(log_weights),
+        strata=strata,
+        # A light prior on the edges alone needs no more than one of them from each node.
+        prior_strata=strata if config.non_edge_prior else one_each,
+        lottery=_padded(lottery.astype(np.int32), 3 * size(n)),
+        lottery_size=np.int32(len(lottery)),
+        tickets=by_node(tickets, np.float32),
+        n_listed=np.int32(listed.nnz),
+        n_edges=np.float32(max(n_linked / 2, 1)),
+        density=np.float32(density),
+        share=np.float32(min(1.0, config.non_edge_weight * density)),
+        n_partners=min(n_partners, size(n)),
+        directed=graph.directed and tied,
+    )
+
+
+def weight_scale(graph: Graph) -> tuple[float, float] | None:
+    """The mean and standard deviation of the log weights; None if the weights are all alike."""
+    if not graph.weighted or not graph.n_edges:
+        return None
+    logs = np.log(graph.adjacency.data, dtype=float)
+    return (logs.mean(), logs.std()) if logs.std() > 1e-6 else None
+
+
+def standard_weights(graph: Graph) -> np.ndarray | None:
+    """Each stored entry's log weight, free of the weights' unit."""
+    scale = weight_scale(graph)
+    if scale is None:
+        return None
+    logs = np.log(graph.adjacency.data, dtype=float)
+    return np.clip((logs - scale[0]) / scale[1], -WEIGHT_LIMIT, WEIGHT_LIMIT).astype(np.float32)
+
+
+def round_up(size: int) -> int:
+    """The next of a few standard sizes, spaced more finely where padding costs more."""
+    per_doubling = 2 if size < 2**13 else 4 if size < 2**16 else 16
+    unit = max(2 ** math.floor(math.log2(max(size, 1))) // per_doubling, GROUP)
+    return max(math.ceil(size / unit), 1) * unit
+
+
+def _padded(values: np.ndarray, size: int) -> np.ndarray:
+    return np.pad(values, [(0, size - len(values))] + [(0, 0)] * (values.ndim - 1))
+
+
+def _choose_partners(n: int, mean_degree: float) -> int:
+    if n <= 128:
+        return n
+    return (
+        128 if mean_degree > 100 else 64 if n <= K("m64", 512) or mean_degree > 30 else K("m", 32)
+    )
+
+
+def _stratify(row_starts: np.ndarray) -> Strata:
+    degree = np.diff(row_starts).astype(np.int64)
+    runs = np.minimum(degree, np.maximum(FEW_NEIGHBOURS, degree // STRIDE))
+    node = np.repeat(np.arange(len(degree)), runs)
+    rank = np.arange(len(node)) - (np.cumsum(runs) - runs)[node]
+    start = row_starts[node] + rank * degree[node] // runs[node]
+    return Strata(node, start, np.diff(start, append=row_starts[-1]))
+
+
+def _list_pairs(graph: Graph, tied: bool) -> tuple[sp.csr_array, Any, Any]:
+    """The pattern of the listed pairs, with their allowed states and their log weights."""
+    links, both_ways = graph.adjacency, graph.directed and tied
+    weights = standard_weights(graph) if tied else None
+    if not both_ways and graph.unknown is None:
+        return links, None, None if weights is None else weights[:, None]
+
+    unknown = sp.csr_array(links.shape) if graph.unknown is None else graph.unknown
+    listed = links.astype(bool) + unknown.astype(bool)
+    listed = (listed + listed.T if both_ways else listed).tocsr().sorted_indices()
+    row, column = listed.nonzero()
+    # The place of each listed arc among the graph's entries, counted from 1.
+    places = sp.csr_array((np.arange(links.nnz) + 1, links.indices, links.indptr), links.shape)
+    arcs = [(row, column), (column, row)] if both_ways else [(row, column)]
+    place = np.stack([places[arc] for arc in arcs], axis=1)
+    hidden = np.stack([unknown[arc] != 0 for arc in arcs], axis=1)
+    can_be, can_lack = (place > 0) | hidden, place == 0
+    states = ABSENT * can_lack.all(axis=1) + MUTUAL * can_be.all(axis=1)
+    if both_ways:
+        states += (can_be & can_lack[:, ::-1]) @ [FORWARD, BACKWARD]
+    log_weights = None if weights is None else np.append(np.float32("nan"), weights)[place]
+    return listed, states.astype(np.uint8), log_weights

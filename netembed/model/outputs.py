@@ -1,0 +1,173 @@
+"""The decoder's last layer: from two nodes' features to the odds that they are linked."""
+
+import functools
+import math
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, PRNGKeyArray
+
+from .config import Config
+from .decoder import Latent, Params, decode
+from .knobs import K
+from .network import Network
+from .pairs import take
+
+# The link has slope 1 at this squared distance, whatever its shape.
+PIVOT = 2.0
+BOUNDS = {
+    "tail": (0.02, 1.0),
+    "log_core": (K("mincore", -2.0), 3.0),
+    "norm_gain": (0.0, K("maxnu", 1.0)),
+    "log_spread": (math.log(K("floor", 0.7)), 2.0),
+    "mutual_slope": (0.0, 1.0),
+    "weight_slope": (-4.0, 4.0),
+    "log_weight_noise": (math.log(0.3), 1.0),
+}
+
+
+class Features(NamedTuple):
+    """What the output layer reads of a node. `score` broadcasts over the leading axes."""
+
+    hidden: Array  # (..., width)
+    popularity: Any = None  # what the node adds to the log odds of each of its pairs
+    square: Any = None  # the squared length of `hidden`
+    sending: Any = None
+    strength: Any = None
+
+
+class Scores(NamedTuple):
+    """What the output layer says of a pair."""
+
+    logit: Array  # the log odds of a link, in either direction
+    orientation: Any = None  # log probabilities of (forward, backward, mutual), given a link
+    log_weights: Any = None  # the mean standardised log weight, forward and (if directed) backward
+
+
+def init_output(key: PRNGKeyArray, width: int, network: Network, config: Config) -> Params:
+    density = jnp.minimum(network.density, 0.999)
+    level = jnp.log(density) - jnp.log1p(-density)
+    n = len(network.present)
+    if config.output == "free":
+        kernel = jax.random.normal(key, (n, width), jnp.float32) / width
+        return {"units": {"kernel": kernel, "bias": jnp.full(n, level)}}
+    values: dict[str, Any] = {
+        "level": level,
+        "tail": K("tail", 0.5),
+        "log_core": 0.0,
+        "norm_gain": 0.0,
+        "mirror": jnp.ones(width),
+        "log_spread": jnp.zeros(count_offsets(network, config)),
+    }
+    if network.directed:
+        values |= {"twist": jnp.zeros((width, width)), "current": jnp.zeros(width)}
+        values |= {"mutual": 0.0, "mutual_slope": 0.5}
+    if network.log_weights is not None:
+        values |= {"weight_level": 0.0, "weight_slope": 0.3, "log_weight_noise": 0.0}
+        values |= {"weight_flow": 0.0} if network.directed else {}
+    return {name: jnp.asarray(value, jnp.float32) for name, value in values.items()}
+
+
+def count_offsets(network: Network, config: Config) -> int:
+    if config.output == "free":
+        return 0
+    return 1 + network.directed + (network.log_weights is not None)
+
+
+def features(params: Params, latent: Latent, config: Config) -> Features:
+    """Decode nodes. Tied outputs read the same features at both ends of a pair."""
+    hidden, offsets = decode(params, latent.z, config), latent.offsets
+    if config.output == "free":
+        return Features(hidden)
+    square = jnp.sum(hidden**2, axis=-1)
+    # With a gain of 1 and a straight link, the squares cancel and leave a dot product.
+    popularity = offsets[..., 0] + params["level"] / 2 + params["norm_gain"] * link(params, square)
+    sending = offsets[..., 1] + inner(hidden, params["current"]) if "current" in params else None
+    strength = offsets[..., -1] if "weight_level" in params else None
+    return Features(hidden, popularity, square, sending, strength)
+
+
+def partner_features(params: Params, latent: Latent, config: Config, rows: Any) -> Features:
+    """What the given nodes show as the second node of a pair; None is every node."""
+    if config.output == "free":
+        return take(Features(params["units"]["kernel"], params["units"]["bias"]), rows)
+    return features(params, take(latent, rows), config)
+
+
+def link(params: Params, squared_distance: Array) -> Array:
+    """How far the log odds fall with distance: a Box-Cox curve from a logarithm to a line."""
+    return _box_cox(squared_distance, params["tail"], jnp.exp(params["log_core"]))
+
+
+@jax.custom_jvp
+def _box_cox(square: Array, tail: Array, core: Array) -> Array:
+    return (core + PIVOT) / tail * (jnp.exp(tail * _log_ratio(square, core)) - 1)
+
+
+@_box_cox.defjvp
+def _box_cox_jvp(primals: tuple[Array, ...], tangents: tuple[Array, ...]) -> tuple[Array, Array]:
+    """By hand, since automatic differentiation makes twice as many passes over the pairs."""
+    (square, tail, core), value = primals, _box_cox(*primals)
+    log_ratio, pivot = _log_ratio(square, core), core + PIVOT
+    power = jnp.exp(tail * log_ratio)
+    by_square = pivot * power / (core + square)
+    by_tail = (pivot * power * log_ratio - value) * (1 / tail)
+    by_core = by_square - power + value * (1 / pivot)
+    return value, by_square * tangents[0] + by_tail * tangents[1] + by_core * tangents[2]
+
+
+def _log_ratio(square: Array, core: Array) -> Array:
+    return jnp.log((core + square) * (1 / (core + PIVOT)))
+
+
+def score(params: Params, own: Features, other: Features) -> Scores:
+    """Score pairs from the `features` of one node and the `partner_features` of the other."""
+    if "units" in params:
+        return Scores(inner(own.hidden, other.hidden) + other.popularity)
+    closeness = -link(params, squared_distance(params, own, other))
+    logit = closeness + own.popularity + other.popularity
+
+    orientation, log_weights, flow = None, None, jnp.zeros(())
+    if own.sending is not None:
+        twisted = jnp.matmul(other.hidden, params["twist"].T - params["twist"], precision="highest")
+        flow = inner(own.hidden, twisted) + own.sending - other.sending
+        # The two arcs are independent if the slope is 1 and "mutual" is 0.
+        states = (flow, -flow, params["mutual"] + params["mutual_slope"] * logit)
+        total = log_sum_exp(*states)
+        logit, orientation = logit + total, tuple(state - total for state in states)
+    if own.strength is not None:
+        mean = params["weight_level"] + params["weight_slope"] * closeness
+        mean += own.strength + other.strength
+        lean = params.get("weight_flow", 0) * flow
+        log_weights = (mean,) if own.sending is None else (mean + lean, mean - lean)
+    return Scores(logit, orientation, log_weights)
+
+
+def squared_distance(params: Params, own: Features, other: Features) -> Array:
+    """From one node to the other's mirror image: along a mirrored unit, opposites are close."""
+    image = jax.lax.stop_gradient(params["mirror"]) * other.hidden
+    if own.hidden.shape == image.shape:
+        return jnp.sum((own.hidden - image) ** 2, axis=-1)
+    return own.square + other.square + inner(own.hidden, -2 * image)
+
+
+def probability(scores: Scores) -> Array:
+    """q_ij: the probability of an edge, or of the arc from a pair's first node to its second."""
+    linked = jax.nn.sigmoid(scores.logit)
+    if scores.orientation is None:
+        return linked
+    forward, _, mutual = scores.orientation
+    return linked * jnp.minimum(jnp.exp(forward) + jnp.exp(mutual), 1)
+
+
+def inner(a: Array, b: Array) -> Array:
+    """The dot product over the last axis; a matrix product where the other axes broadcast."""
+    if a.shape == b.shape:
+        return jnp.sum(a * b, axis=-1)
+    return jnp.einsum("...w,...w->...", a, b, precision="highest")
+
+
+def log_sum_exp(*terms: Array) -> Array:
+    largest = jax.lax.stop_gradient(functools.reduce(jnp.maximum, terms))
+    return largest + jnp.log(sum(jnp.exp(term - largest) for term in terms))

@@ -1,0 +1,51 @@
+"""The sparsity penalty on the decoder (equation 8), and its proximal step."""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float
+
+from .config import Config
+from .decoder import Params, first_layer, with_first_layer
+
+LAYERS = ("hidden", "units")
+# In an adaptive fit, a column of this length bears half the penalty of a vanishing one.
+EASING = 0.5
+
+
+def penalty(params: Params, n_nodes: Any, config: Config) -> Float[Array, ""]:
+    """Equation 8: a group lasso on each input's weights, and a lasso on every layer."""
+    group, lasso = _strengths(params, n_nodes, config)
+    leaves = jax.tree.leaves([params.get(name) for name in LAYERS])
+    absolute = sum(jnp.sum(jnp.abs(leaf)) for leaf in leaves)
+    return jnp.sum(group * _lengths(params)) + lasso * absolute
+
+
+def proximal_step(params: Params, rates: Params, n_nodes: Any, config: Config) -> Params:
+    """Minimise `penalty` plus the squared distance to `params` over twice each leaf's rate."""
+    group, lasso = _strengths(params, n_nodes, config)
+    if config.lasso_penalty:
+
+        def soften(leaf: Array, rate: Array) -> Array:
+            return jnp.sign(leaf) * jnp.maximum(jnp.abs(leaf) - rate * lasso, 0)
+
+        layers = [name for name in LAYERS if name in params]
+        params = params | {name: jax.tree.map(soften, params[name], rates[name]) for name in layers}
+    cut = first_layer(rates)["kernel"] * group
+    kept = jnp.maximum(1 - cut / _lengths(params), 0)
+    return with_first_layer(params, kernel=first_layer(params)["kernel"] * kept[:, None])
+
+
+def _lengths(params: Params) -> Array:
+    # The floor keeps the gradient finite at a column of zeros.
+    return jnp.sqrt(jnp.maximum(jnp.sum(first_layer(params)["kernel"] ** 2, axis=1), 1e-30))
+
+
+def _strengths(params: Params, n_nodes: Any, config: Config) -> tuple[Array, Array]:
+    """λ_g for each input, and λ†."""
+    unit = jnp.sqrt(jnp.float32(n_nodes))
+    group = config.group_penalty * unit
+    if config.adaptive:
+        group *= EASING / (EASING + jax.lax.stop_gradient(_lengths(params)))
+    return group, config.lasso_penalty * unit

@@ -1,0 +1,135 @@
+"""Keeping z's axes in order of relevance, and dropping the last of them."""
+
+from typing import NamedTuple
+
+import jax.numpy as jnp
+from jaxtyping import Array
+
+from netembed.model.config import Config
+from netembed.model.decoder import Latent, decode, first_layer, with_first_layer
+from netembed.model.knobs import K
+from netembed.model.network import Network
+from netembed.model.outputs import BOUNDS, link
+from netembed.model.relevance import EdgeSample, Matrix, importance_matrix
+
+from .kernel import State, settling
+from .learning import inform_learner, uses_newton
+from .sghmc import Motion
+
+# The weight of a new estimate of the information against the running one.
+FRESH = 0.4
+
+
+class Relevance(NamedTuple):
+    """Matrices with I_j and G_j² on their diagonals."""
+
+    information: Matrix
+    importance: Matrix
+
+
+class _Change(NamedTuple):
+    """New axes: z becomes (z - shift) @ forward, and W¹ becomes backward @ W¹."""
+
+    shift: Array
+    forward: Matrix
+    backward: Matrix
+    turn: Matrix  # the orthogonal part of `forward`
+    information: Array
+
+
+def arrange_axes(
+    phase: Array, state: State, network: Network, config: Config, keep: int | Array
+) -> tuple[State, Relevance]:
+    """Put the most relevant axes first and keep `keep` of them; W¹ makes up for the change.
+
+    Call it every ten steps or so. An adaptive chain is also centred, whitened and turned to the
+    information's principal axes, and its mass and Newton step are brought up to date. `phase`, in
+    [0, 1), picks the samples behind the estimates, which are from before the drop.
+    """
+    arguments = (phase, state.params, state.latent, network, config)
+    edges, z, n = EdgeSample(*arguments), state.latent.z, jnp.sum(network.present)
+    relevance = Relevance(edges.information(), importance_matrix(*arguments))
+    if uses_newton(config):
+        state = state._replace(learner=inform_learner(state.learner, state.params, edges))
+        state = _centre_offsets(state, network, config)
+
+    mean = network.present @ z / n
+    covariance = z.T @ z / n - jnp.outer(mean, mean)
+    if config.adaptive:
+        change = _principal_axes(state, relevance.information, mean, covariance, config)
+    else:
+        # Without a prior to fix z's scale, information is measured against each axis's spread.
+        spread = jnp.sqrt(jnp.maximum(jnp.diag(covariance), 0))
+        relevance = relevance._replace(
+            information=relevance.information * jnp.outer(spread, spread)
+        )
+        change = _sorted_axes(state, relevance, mean, keep, config)
+    turned = Relevance(*(change.backward @ matrix @ change.backward.T for matrix in relevance))
+    return _apply(change, state, network, keep), turned
+
+
+def _principal_axes(
+    state: State, information: Matrix, mean: Array, covariance: Matrix, config: Config
+) -> _Change:
+    fresh = jnp.where(state.steps < 20, 1, FRESH)
+    running = fresh * information + (1 - fresh) * jnp.diag(state.information)
+    # Moving z's spread into W¹ does at once what gradients would take many steps to do. An axis
+    # that the edges hardly inform has nothing to hand over.
+    informed = jnp.sqrt(state.information / (state.information + config.min_information + 1e-6))
+    gain = 0.5 * settling(state) * jnp.outer(informed, informed) * K("whiten", 1.0)
+    identity = jnp.eye(len(mean), dtype=jnp.float32)
+    excess = gain * (covariance - identity)
+    excess /= jnp.maximum(1, 4 * jnp.linalg.norm(excess))
+    # Near enough the inverse of identity - excess, which is all that a running chain needs.
+    stretch = identity + excess + excess @ excess
+    values, turn = jnp.linalg.eigh(jnp.diag(1 - state.active) - stretch @ running @ stretch)
+    return _Change(
+        mean, (identity - excess) @ turn, turn.T @ stretch, turn, jnp.maximum(-values, 0)
+    )
+
+
+def _sorted_axes(
+    state: State, relevance: Relevance, mean: Array, keep: int | Array, config: Config
+) -> _Change:
+    score = jnp.diag(getattr(relevance, config.selection))
+    order = jnp.argsort(-jnp.where(state.active > 0, score, -1))
+    turn = jnp.eye(len(mean), dtype=jnp.float32)[:, order]
+    dropped = jnp.argsort(order) >= keep
+    return _Change(mean * dropped, turn, turn.T, turn, jnp.diag(relevance.information)[order])
+
+
+def _apply(change: _Change, state: State, network: Network, keep: int | Array) -> State:
+    active = (jnp.arange(len(state.active)) < keep).astype(jnp.float32)
+    forward, turn, layer = change.forward * active, change.turn * active, first_layer(state.params)
+    params = with_first_layer(
+        state.params,
+        kernel=change.backward @ layer["kernel"] * active[:, None],
+        bias=layer["bias"] + change.shift @ layer["kernel"],
+    )
+    slope = state.learner.level_slope
+    slope = with_first_layer(slope, kernel=forward.T @ first_layer(slope)["kernel"])
+    z = (state.latent.z - change.shift * network.present[:, None]) @ forward
+    momentum, gradient, noise = state.z_motion
+    return state._replace(
+        latent=state.latent._replace(z=z),
+        params=params,
+        z_motion=Motion(momentum @ turn, gradient @ turn, noise @ turn**2),
+        learner=state.learner._replace(level_slope=slope),
+        information=change.information * active,
+        active=active,
+    )
+
+
+def _centre_offsets(state: State, network: Network, config: Config) -> State:
+    """Hand the level and the norm's gain the part of the offsets that they can explain."""
+    params, (z, offsets) = state.params, state.latent
+    weight = network.present / jnp.sum(network.present)
+    norm = link(params, jnp.sum(decode(params, z, config) ** 2, axis=-1))
+    centred, popularity = norm - weight @ norm, offsets[:, 0]
+    slope = (weight * centred) @ popularity / (weight @ centred**2 + 0.1)
+    gain = jnp.clip(params["norm_gain"] + settling(state) * slope, *BOUNDS["norm_gain"])
+    popularity -= (gain - params["norm_gain"]) * norm
+    mean = weight @ popularity
+    offsets = offsets.at[:, 0].set((popularity - mean) * network.present)
+    params = params | {"norm_gain": gain, "level": params["level"] + 2 * mean}
+    return state._replace(latent=Latent(z, offsets), params=params)

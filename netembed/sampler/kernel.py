@@ -1,0 +1,166 @@
+"""The joint kernel: one step moves z by SGHMC and θ by a proximal gradient step."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, PRNGKeyArray
+
+from netembed.model.config import Config
+from netembed.model.decoder import Latent, Params, init_hidden
+from netembed.model.knobs import K
+from netembed.model.likelihood import log_likelihood
+from netembed.model.network import Network
+from netembed.model.outputs import count_offsets, init_output
+from netembed.model.pairs import sample_pairs
+from netembed.model.prior import log_prior
+
+from .learning import Learner, init_learner, learn
+from .sghmc import Motion, at_rest, cheap_noise, sghmc_step
+
+# The share of its learning rate that θ keeps after an adaptive warm-up.
+SETTLED_RATE = 0.2
+
+
+class State(NamedTuple):
+    """One chain."""
+
+    latent: Latent
+    params: Params
+    z_motion: Motion
+    offset_motion: Motion
+    learner: Learner
+    information: Float[Array, " dim"]  # I_j, which sets the mass
+    active: Float[Array, " dim"]  # 0 for a dimension that was dropped
+    steps: Array
+    warmup: Array
+
+
+class Info(NamedTuple):
+    """What a step reports."""
+
+    temperature: Float[Array, ""]  # the momentum's mean square: near τ at equilibrium
+    log_density: Float[Array, ""]  # an unbiased estimate of log-likelihood plus log-prior
+
+
+def init(
+    key: PRNGKeyArray,
+    network: Network,
+    config: Config,
+    z: Float[Array, "nodes dim"] | None = None,
+    warmup: int | Array | None = None,
+) -> State:
+    """A chain at `z`, or at a random start with `config.max_dim` dimensions.
+
+    An adaptive chain brings in the penalty and slows θ down over `warmup` steps.
+    """
+    z_key, hidden_key, output_key = jax.random.split(key, 3)
+    present, degree = jnp.asarray(network.present), jnp.asarray(network.degree)
+    if z is None:
+        z = jax.random.normal(z_key, (len(present), config.max_dim), jnp.float32)
+    dim = z.shape[1]
+    width = config.hidden[-1] if config.hidden else dim
+    params = {"hidden": init_hidden(hidden_key, dim, config)}
+    params |= init_output(output_key, width, network, config)
+
+    log_degree = jnp.log(degree + 0.5)
+    popularity = 0.8 * (log_degree - jnp.average(log_degree, weights=present)) * present
+    offsets = jnp.outer(popularity, jnp.arange(count_offsets(network, config)) == 0)
+    latent = Latent(jnp.asarray(z, jnp.float32) * present[:, None], offsets)
+    return State(
+        latent,
+        params,
+        at_rest(latent.z),
+        at_rest(latent.offsets),
+        init_learner(params, config),
+        information=jnp.full(dim, jnp.average(degree, weights=present)),
+        active=jnp.ones(dim, jnp.float32),
+        steps=jnp.zeros((), jnp.int32),
+        warmup=jnp.asarray((config.warmup or 600) if warmup is None else warmup, jnp.float32),
+    )
+
+
+def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> tuple[State, Info]:
+    """Advance z and θ once. `config` is static; everything else may be traced or batched."""
+    pair_key, noise_key = jax.random.split(key)
+    pairs = sample_pairs(pair_key, network)
+
+    def log_density(params: Params, latent: Latent) -> Array:
+        likelihood = log_likelihood(params, latent, pairs, config)
+        return likelihood + log_prior(params, latent, pairs, config)
+
+    value, (theta_slope, slope) = jax.value_and_grad(log_density, (0, 1))(
+        state.params, state.latent
+    )
+    state = move(noise_key, state, slope, network, config)
+    if not config.adaptive:
+        # The published order takes θ's gradient at the new z. Sharing one gradient halves the work.
+        theta_slope = jax.grad(log_density)(state.params, state.latent)
+
+    rate, penalty_share = config.at("learning_rate", state.steps), jnp.float32(1)
+    if config.adaptive:
+        rate *= settling(state)
+        penalty_share = jnp.clip((state.steps / state.warmup - 0.1) / 0.3, 0, 1)
+    params, learner = learn(
+        state.params,
+        state.learner,
+        theta_slope,
+        network,
+        config,
+        rate,
+        penalty_share,
+        state.steps > K("hold", 0.15) * state.warmup,
+    )
+    state = state._replace(params=params, learner=learner, steps=state.steps + 1)
+    return state, Info(kinetic_temperature(state, network), value)
+
+
+def move(key: PRNGKeyArray, state: State, slope: Latent, network: Network, config: Config) -> State:
+    """The SGHMC half of a step: move z and the offsets along `slope`, with θ fixed."""
+    (n, dim), kinds = state.latent.z.shape, state.latent.offsets.shape[1]
+    if config.adaptive:
+        noise, curvature = cheap_noise(key, (n, dim + kinds)), _curvature(state, network)
+    else:
+        noise, curvature = jax.random.normal(key, (n, dim + kinds), jnp.float32), (None, None)
+    noise *= network.present[:, None]
+    settings = {
+        name: config.at(name, state.steps) for name in ("step_size", "friction", "temperature")
+    }
+    z, z_motion = sghmc_step(
+        state.latent.z,
+        state.z_motion,
+        slope.z * state.active,
+        noise[:, :dim] * state.active,
+        curvature=curvature[0],
+        **settings,
+    )
+    offsets, offset_motion = sghmc_step(
+        state.latent.offsets,
+        state.offset_motion,
+        slope.offsets,
+        noise[:, dim:],
+        curvature=curvature[1],
+        **settings,
+    )
+    return state._replace(latent=Latent(z, offsets), z_motion=z_motion, offset_motion=offset_motion)
+
+
+def settling(state: State) -> Array:
+    """1 for most of the warm-up, falling to `SETTLED_RATE` by its end."""
+    return jnp.clip(5 * (1 - state.steps / state.warmup), SETTLED_RATE, 1)
+
+
+def kinetic_temperature(state: State, network: Network) -> Array:
+    moving = jnp.sum(network.present) * (jnp.sum(state.active) + state.latent.offsets.shape[1])
+    energy = jnp.sum(state.z_motion.momentum**2) + jnp.sum(state.offset_motion.momentum**2)
+    return energy / jnp.maximum(moving, 1)
+
+
+def _curvature(state: State, network: Network) -> tuple[Array, Array]:
+    """The log density's rough curvature: the prior's, and a share for each of a node's edges."""
+    edges = network.degree[:, None] + 1
+    per_edge = state.information * jnp.sum(network.present) / jnp.maximum(network.n_listed, 1)
+    offset_per_edge = jnp.ones(state.latent.offsets.shape[1], jnp.float32)
+    if "log_weight_noise" in state.params:
+        offset_per_edge = offset_per_edge.at[-1].set(jnp.exp(-2 * state.params["log_weight_noise"]))
+    return 1 + edges * per_edge, 1 + edges * offset_per_edge

@@ -1,0 +1,119 @@
+"""The step for θ: an Optax update, then the penalty's proximal step.
+
+Plain gradients crawl along the ridge between the tied link's scale, shape and level. An adaptive
+step therefore takes a Newton step in those, and moves the level to cancel every other change.
+"""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import optax
+from jax.scipy.linalg import solve
+from jaxtyping import Array, Float
+
+from netembed.model.config import Config
+from netembed.model.decoder import Params, first_layer, with_first_layer
+from netembed.model.knobs import K
+from netembed.model.network import Network
+from netembed.model.outputs import BOUNDS
+from netembed.model.penalty import proximal_step
+from netembed.model.relevance import EdgeSample
+
+EPSILON = 1e-8
+SHAPE = ("tail", "log_core")
+NOT_BY_OPTAX = ("level", "mirror", *SHAPE)
+# A Newton step's length per unit of learning rate, and the most that it may change the link's log
+# scale, tail and log core.
+NEWTON_PACE, NEWTON_REACH = K("nat", 10.0), (0.05, 0.02, 0.1)
+DAMPING = K("damp", 0.003)
+LEVEL_PACE = 0.3
+
+
+class Learner(NamedTuple):
+    """What the step for θ remembers."""
+
+    optimizer: optax.OptState
+    level_slope: Params  # how the edges' mean log odds change with θ
+    link_information: Float[Array, "3 3"]  # about the link's log scale, tail and log core
+
+
+def init_learner(params: Params, config: Config) -> Learner:
+    state = _optimizer(config).init(_optimized(params, config))
+    return Learner(state, jax.tree.map(jnp.zeros_like, params), 10 * jnp.eye(3, dtype=jnp.float32))
+
+
+def inform_learner(learner: Learner, params: Params, edges: EdgeSample) -> Learner:
+    """Bring the Newton step's curvature up to date."""
+    information = edges.information_along(lambda change: _reshape_link(params, change), 3)
+    return Learner(learner.optimizer, edges.mean_slope(), information)
+
+
+def uses_newton(config: Config) -> bool:
+    return config.adaptive and config.output == "tied"
+
+
+def learn(
+    params: Params,
+    learner: Learner,
+    gradient: Params,
+    network: Network,
+    config: Config,
+    rate: Array,
+    penalty_share: Array,
+    free: Array,
+) -> tuple[Params, Learner]:
+    """Climb `gradient`, the log posterior's, then apply `penalty_share` of the penalty."""
+    gradient = jax.tree.map(lambda leaf: leaf / network.n_edges, gradient)
+    shortfall = gradient.get("level")
+    if uses_newton(config):
+        gradient = optax.tree.add_scale(gradient, -shortfall, learner.level_slope)
+
+    own = _optimized(params, config)
+    updates, state = _optimizer(config).update(_optimized(gradient, config), learner.optimizer, own)
+    rates = plain_rates = jax.tree.map(lambda _: rate, own)
+    if config.adaptive:
+        # W¹ sets the scale of all distances, so it moves in proportion to its size.
+        size = K("wrate", 0.5) * (1 + jnp.linalg.norm(first_layer(params)["kernel"]))
+        rates, squares = with_first_layer(rates, kernel=rate * size), optax.tree.get(state, "nu")
+        plain_rates = jax.tree.map(lambda r, nu: r / (jnp.sqrt(nu) + EPSILON), rates, squares)
+    moved: Any = optax.apply_updates(own, jax.tree.map(jnp.multiply, rates, updates))
+    penalty_rates = optax.tree.scale(penalty_share / network.n_edges, plain_rates)
+    moved = params | proximal_step(moved, penalty_rates, jnp.sum(network.present), config)
+
+    if uses_newton(config):
+        moved = _reshape_link(moved, _newton_step(params, gradient, learner, rate, free))
+    moved |= {name: jnp.clip(moved[name], *BOUNDS[name]) for name in BOUNDS if name in moved}
+    if uses_newton(config):
+        side_effect = optax.tree.vdot(learner.level_slope, optax.tree.sub(moved, params))
+        moved["level"] += LEVEL_PACE * jnp.maximum(shortfall, -1) - side_effect
+    return moved, learner._replace(optimizer=state)
+
+
+def _optimizer(config: Config) -> optax.GradientTransformation:
+    # One scale for a whole leaf, unlike Adam's for each entry, is unchanged when z is rotated.
+    normalised = optax.scale_by_novograd(b1=0.0, b2=0.95, eps=EPSILON)
+    return normalised if config.adaptive else optax.identity()
+
+
+def _optimized(tree: Params, config: Config) -> Params:
+    left_out = NOT_BY_OPTAX if uses_newton(config) else ()
+    return {name: leaf for name, leaf in tree.items() if name not in left_out}
+
+
+def _reshape_link(params: Params, change: Array) -> Params:
+    scaled = with_first_layer(params, kernel=first_layer(params)["kernel"] * (1 + change[0]))
+    return scaled | {name: params[name] + change[1 + place] for place, name in enumerate(SHAPE)}
+
+
+def _newton_step(params: Params, gradient: Params, learner: Learner, rate: Array, free) -> Array:
+    along_scale = jnp.vdot(first_layer(gradient)["kernel"], first_layer(params)["kernel"])
+    slope = jnp.stack([along_scale, *(gradient[name] for name in SHAPE)])
+    # A parameter that pushes against its bound must not draw the others along.
+    value = jnp.stack([0.0, *(params[name] for name in SHAPE)])
+    low, high = jnp.array([(-1.0, 1.0), *(BOUNDS[name] for name in SHAPE)]).T
+    stuck = jnp.where(slope < 0, value <= low, value >= high) | (~free & (jnp.arange(3) > 0))
+    damping = DAMPING + 0.01 * jnp.diag(learner.link_information) + 1e6 * stuck
+    change = solve(learner.link_information + jnp.diag(damping), slope, assume_a="pos")
+    change *= NEWTON_PACE * rate
+    return change / jnp.maximum(1, jnp.max(jnp.abs(change) / jnp.array(NEWTON_REACH)))

@@ -1,0 +1,70 @@
+"""Stochastic-gradient Hamiltonian Monte Carlo on one array. It knows nothing of graphs."""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, PRNGKeyArray
+
+# How fast the estimate of the gradient's noise forgets.
+NOISE_RATE = 0.03
+# A rare, heavily weighted pair may push this many standard deviations at most.
+MAX_PUSH = 8.0
+
+
+class Motion(NamedTuple):
+    """What the sampler carries besides the position, all of the position's shape."""
+
+    momentum: Array  # in units of the square root of the mass
+    last_gradient: Array
+    gradient_noise: Array  # a running variance
+
+
+def at_rest(position: Array) -> Motion:
+    return Motion(*[jnp.zeros_like(position)] * 3)
+
+
+def sghmc_step(
+    position: Array,
+    motion: Motion,
+    gradient: Array,
+    noise: Array,
+    *,
+    step_size: Any,
+    friction: Any,
+    temperature: Any = 1.0,
+    curvature: Array | None = None,
+) -> tuple[Array, Motion]:
+    """Advance one step, given the log density's gradient and noise of unit variance.
+
+    Without `curvature` this is the plain update with unit mass. With it, the mass is the curvature
+    plus enough to keep the gradient's own noise within the temperature, and that much less noise
+    is added.
+    """
+    heat = 2 * step_size * friction * temperature
+    if curvature is None:
+        scale, push = jnp.ones((), position.dtype), gradient
+    else:
+        # The estimate is the one from before this gradient, so the mass does not depend on it.
+        absorbed = step_size / (2 * friction) * motion.gradient_noise
+        scale = jax.lax.rsqrt(curvature + absorbed)
+        heat = jnp.maximum(heat - step_size**2 * motion.gradient_noise * scale**2, 0)
+        push = jnp.clip(gradient * scale, -MAX_PUSH, MAX_PUSH)
+        change = (gradient - motion.last_gradient) ** 2 / 2
+        estimate = motion.gradient_noise + NOISE_RATE * (change - motion.gradient_noise)
+        motion = motion._replace(last_gradient=gradient, gradient_noise=estimate)
+    kept = (1 - step_size * friction) * motion.momentum
+    momentum = kept + step_size * push + jnp.sqrt(heat) * noise
+    return position + step_size * scale * momentum, motion._replace(momentum=momentum)
+
+
+def cheap_noise(key: PRNGKeyArray, shape: tuple[int, int]) -> Array:
+    """Uniform noise of unit variance, four numbers to a random word.
+
+    The momentum sums the noise of many steps, so only its variance matters.
+    """
+    rows, columns = shape
+    words = jax.random.bits(key, (-(-rows // 4), columns), jnp.uint32)
+    shifts = jnp.arange(0, 32, 8, dtype=jnp.uint32)[:, None]
+    octets = ((words[:, None] >> shifts) & 255).reshape(-1, columns)[:rows]
+    return (octets.astype(jnp.int32).astype(jnp.float32) - 127.5) * (12 / (256**2 - 1)) ** 0.5
