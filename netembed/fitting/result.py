@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from netembed.graph.core import Graph
 from netembed.graph.messages import count
 from netembed.model.config import Config
+
+from .diagnostics import Diagnostics, diagnose
 
 
 class History(NamedTuple):
@@ -62,6 +65,11 @@ class Result:
         """(n, dim): the posterior mean, with the axes in order of importance."""
         return self.draws.mean(axis=(0, 1))
 
+    @cached_property
+    def diagnostics(self) -> Diagnostics:
+        """R-hat and effective sample size, and whether the chains agree."""
+        return diagnose(self)
+
     @property
     def isolated(self) -> tuple[Hashable, ...]:
         """The ids without a link. The graph says little about where they are."""
@@ -80,4 +88,9 @@ class Result:
             f"Fit of {self.graph!r}: {count(self.dim, 'dimension')} of {len(self.importance)} "
             f"candidates, {count(chains, 'chain')} of {count(draws, 'draw')}"
         )
-        return "\n  ".join([head, *self.notes])
+        return "\n  ".join([head, repr(self.diagnostics), *self.notes])
+
+    def _repr_html_(self) -> str:
+        head, *lines = (escape(line) for line in repr(self).split("\n  "))
+        items = "".join(f"<li>{line}</li>" for line in lines)
+        return f"<p><strong>{head}</strong></p><ul>{items}</ul>"
