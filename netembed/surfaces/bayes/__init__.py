@@ -1,0 +1,1 @@
+"""Bridges to NumPyro and ArviZ."""

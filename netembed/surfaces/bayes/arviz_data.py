@@ -1,0 +1,53 @@
+"""A fit's draws in ArviZ's format."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netembed.fitting.result import Result
+
+DIMS = {"z": ["node", "dimension"], "offsets": ["node", "offset"], "log_odds": ["pair"]}
+
+
+def to_arviz(result: Result) -> Any:
+    """The draws as ArviZ's `DataTree`, or its `InferenceData` before version 1.
+
+    The posterior holds "z" and "offsets" by node id, and the "log_odds" of the pairs behind
+    `result.diagnostics`, with their "source", "target" and "linked" as coordinates.
+    """
+    check_result("to_arviz", result)
+    try:
+        import arviz
+    except ImportError as error:
+        raise ImportError("to_arviz needs ArviZ: pip install 'netembed[arviz]'.") from error
+    watched, coords = result.diagnostics, coordinates(result)
+    posterior = {"z": result.draws, "offsets": result.offsets, "log_odds": watched.log_odds}
+    posterior = {name: values.copy() for name, values in posterior.items() if values.size}
+    if arviz.__version__.startswith("0."):
+        data = arviz.from_dict(posterior=posterior, coords=coords, dims=DIMS)
+    else:
+        data = arviz.from_dict({"posterior": posterior}, coords=coords, dims=DIMS)
+    for name, rows in zip(("source", "target"), watched.rows.T, strict=True):
+        data.posterior.coords[name] = ("pair", coords["node"][rows])
+    data.posterior.coords["linked"] = ("pair", watched.linked)
+    return data
+
+
+def coordinates(result: Result) -> dict[str, np.ndarray]:
+    """The labels along each axis of "z" and "offsets"."""
+    kinds = ["link"] if result.offsets.shape[-1] else []
+    kinds += ["send"] if kinds and result.graph.directed else []
+    kinds += ["weight"] * (result.offsets.shape[-1] - len(kinds))
+    # Ids that are tuples, or of mixed types, must stay as they are.
+    alike = len(set(map(type, result.nodes))) == 1
+    nodes = pd.Index(result.nodes, dtype=None if alike else object, tupleize_cols=False)
+    return {"node": nodes.to_numpy(), "dimension": np.arange(result.dim), "offset": np.array(kinds)}
+
+
+def check_result(caller: str, result: Any) -> None:
+    if not isinstance(result, Result):
+        raise ValueError(
+            f"{caller} takes a Result, not a {type(result).__name__}: pass what netembed.fit or "
+            "GraphModel.to_result returns."
+        )

@@ -1,0 +1,56 @@
+"""θ as NumPyro sites, which are a flat dictionary of named arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import jax.numpy as jnp
+import numpyro
+import numpyro.distributions as dist
+from flax.traverse_util import flatten_dict, unflatten_dict
+from jaxtyping import Array
+
+from netembed.model.decoder import Params, first_layer, with_first_layer
+from netembed.model.outputs import BOUNDS
+
+# The fit's start chooses these signs, and nothing learns them.
+CONSTANT = ("mirror",)
+# The standard deviation of the prior on an entry that has no bounds.
+VAGUE = 10.0
+# NumPyro cannot start on a bound, so a start keeps this share of the range away from it.
+MARGIN = 0.01
+
+
+def as_sites(params: Params) -> dict[str, Array]:
+    """The entries that can be learned, under names such as "hidden.Dense_0.kernel"."""
+    return flatten_dict({name: params[name] for name in params if name not in CONSTANT}, sep=".")
+
+
+def with_sites(params: Params, sites: Mapping[str, Any]) -> Params:
+    """`params`, with every entry that `sites` names replaced."""
+    flat = flatten_dict(params, sep=".")
+    return unflatten_dict({name: sites.get(name, leaf) for name, leaf in flat.items()}, sep=".")
+
+
+def inside_bounds(sites: Mapping[str, Array]) -> dict[str, Array]:
+    inside = dict(sites)
+    for name in BOUNDS.keys() & sites.keys():
+        low, high = BOUNDS[name]
+        gap = MARGIN * (high - low)
+        inside[name] = jnp.clip(sites[name], low + gap, high - gap)
+    return inside
+
+
+def sample_theta(like: Params) -> Params:
+    """Draw θ from vague priors, within the bounds that the fit keeps to."""
+    sites = {}
+    for name, leaf in as_sites(like).items():
+        prior = dist.Uniform(*BOUNDS[name]) if name in BOUNDS else dist.Normal(0, VAGUE)
+        sites[name] = numpyro.sample(name, prior.expand(jnp.shape(leaf)).to_event())
+    return with_sites(like, sites)
+
+
+def turned_to(target: Array, z: Array, params: Params) -> tuple[Array, Params]:
+    """Rotate z to lie nearest to `target`, and W¹ with it, so that no probability changes."""
+    left, _, right = jnp.linalg.svd(z.T @ target)
+    turn = left @ right
+    return z @ turn, with_first_layer(params, kernel=turn.T @ first_layer(params)["kernel"])
