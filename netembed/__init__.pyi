@@ -1,3 +1,4 @@
+from . import bayes as bayes
 from . import core as core
 from .baselines.methods import embed as embed
 from .fitting.fit import fit as fit
@@ -10,6 +11,15 @@ from .graph import datasets as datasets
 from .graph.adapters import as_graph as as_graph
 from .graph.core import Graph as Graph
 from .graph.readers import read_graph as read_graph
+from .inference import evaluation as evaluation
+from .inference.comparison import compare as compare
+from .inference.groups import cluster as cluster
+from .inference.links import edge_interval as edge_interval
+from .inference.links import missing_links as missing_links
+from .inference.links import surprising_links as surprising_links
+from .inference.positions import credible_regions as credible_regions
+from .inference.positions import posterior as posterior
+from .inference.wide import features as features
 from .model.config import Config as Config
 from .model.likelihood import log_likelihood as log_likelihood
 from .model.penalty import penalty as penalty

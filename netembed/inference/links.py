@@ -1,0 +1,162 @@
+"""Intervals for pairs, and the links that a fit finds missing or surprising."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netembed.fitting.predict import probability_batches
+from netembed.fitting.result import Result
+from netembed.graph.core import Graph
+from netembed.graph.ids import id_array
+from netembed.toolbox.checks import check_counts
+
+from .draws import check_level, check_result, interval, pooled, thinned
+from .tiles import SIDE, Tile, can_link, probability_tiles
+
+# A search first ranks its pairs on a few draws: as many as make this many scores in all.
+TILE_SCORES, LISTED_SCORES, MIN_DRAWS = 100_000_000, 5_000_000, 8
+# It then scores this many pairs on all the draws: a multiple of those wanted, and some more.
+SHORTLIST_FACTOR, SHORTLIST_EXTRA = 4, 2000
+# The most nodes among which every pair is tried, unless many links are wanted.
+POOL = 8 * SIDE
+
+
+def edge_interval(result: Result, pairs: Any, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
+    """The central credible interval of each pair's edge probability, as two (m,) arrays.
+
+    With m draws in all, no interval can cover more than (m - 1) / (m + 1).
+    """
+    check_result(result, "edge_interval")
+    check_level(level)
+    _, low, high = _summaries(result, result.graph.pair_rows(pairs), level)
+    return low, high
+
+
+def missing_links(
+    result: Result, node: Hashable = None, *, top: int = 10, level: float = 0.9
+) -> pd.DataFrame:
+    """The likeliest pairs that are not edges, of one node or of the whole graph.
+
+    The table has the columns source, target, probability, low and high. Unknown pairs are
+    candidates too, and in a directed graph so are the arcs both from and to `node`.
+
+    In a graph of over 4,096 nodes, the search of the whole graph tries all pairs among the nodes
+    with the likeliest existing links, and then the best of those with every other node.
+    """
+    _check(result, "missing_links", top, level)
+    if node is None:
+        return _table(result, _search(result, _shortlist_size(top)), top, level, likeliest=True)
+    graph = result.graph
+    rows = np.column_stack(np.broadcast_arrays(graph.rows([node]), np.arange(graph.n_nodes)))
+    rows = np.concatenate([rows, rows[:, ::-1]]) if graph.directed else rows
+    rows = rows[can_link(graph, *rows.T) & ~is_linked(graph, rows)]
+    return _table(result, rows, top, level, likeliest=True)
+
+
+def surprising_links(
+    result: Result, node: Hashable = None, *, top: int = 10, level: float = 0.9
+) -> pd.DataFrame:
+    """The least likely edges, of one node or of the whole graph, in `missing_links`'s columns."""
+    _check(result, "surprising_links", top, level)
+    graph, rows = result.graph, edge_rows(result.graph)
+    if node is not None:
+        (row,) = graph.rows([node])
+        rows = rows[(rows == row).any(axis=1)]
+        if not graph.directed:
+            rows = np.where(rows[:, :1] == row, rows, rows[:, ::-1])
+    return _table(result, rows, top, level, likeliest=False)
+
+
+def edge_rows(graph: Graph, pattern: Any = None) -> np.ndarray:
+    """(m, 2) rows of each edge or arc, once; or likewise of the pairs in a sparse `pattern`."""
+    rows = np.column_stack((graph.adjacency if pattern is None else pattern).nonzero())
+    return rows if graph.directed else rows[rows[:, 0] < rows[:, 1]]
+
+
+def is_linked(graph: Graph, rows: np.ndarray) -> np.ndarray:
+    return graph.adjacency[rows[:, 0], rows[:, 1]] > 0 if len(rows) else np.zeros(0, bool)
+
+
+def mean_probability(result: Result, rows: np.ndarray) -> np.ndarray:
+    """`edge_probability` for (m, 2) rows."""
+    batches = probability_batches(result, rows)
+    return np.concatenate([np.empty(0), *(batch.mean(axis=(0, 1)) for batch in batches)])
+
+
+def _check(result: Result, name: str, top: int, level: float) -> None:
+    check_result(result, name)
+    check_counts(top=top)
+    check_level(level)
+
+
+def _shortlist_size(top: int) -> int:
+    return SHORTLIST_FACTOR * top + SHORTLIST_EXTRA
+
+
+def _screen(result: Result, n_pairs: int, scores: int) -> Result:
+    return thinned(result, max(scores // max(n_pairs, 1), MIN_DRAWS))
+
+
+def _summaries(result: Result, rows: np.ndarray, level: float) -> np.ndarray:
+    """(3, m): each pair's mean probability and the ends of its interval."""
+    batches = map(pooled, probability_batches(result, rows))
+    parts = (np.stack([batch.mean(axis=0), *interval(batch, level)]) for batch in batches)
+    return np.concatenate([np.empty((3, 0)), *parts], axis=1)
+
+
+def _table(
+    result: Result, rows: np.ndarray, top: int, level: float, *, likeliest: bool
+) -> pd.DataFrame:
+    sign = -1 if likeliest else 1
+    if len(rows) > _shortlist_size(top):
+        rough = mean_probability(_screen(result, len(rows), LISTED_SCORES), rows)
+        rows = rows[np.argsort(sign * rough, kind="stable")[: _shortlist_size(top)]]
+    summaries = _summaries(result, rows, level)
+    best = np.argsort(sign * summaries[0], kind="stable")[:top]
+    columns = [*id_array(result.nodes)[rows[best].T], *summaries[:, best]]
+    return pd.DataFrame(
+        dict(zip(("source", "target", "probability", "low", "high"), columns, strict=True))
+    )
+
+
+def _search(result: Result, count: int) -> np.ndarray:
+    """(count, 2) rows of about the likeliest non-edges, in time linear in the graph's size."""
+    graph = result.graph
+    everyone, size = np.arange(graph.n_nodes), max(POOL, count // 2)
+    rough = _screen(result, min(size, graph.n_nodes) ** 2, TILE_SCORES)
+    if graph.n_nodes <= size:
+        return _best_non_edges(graph, probability_tiles(rough, everyone), count)[0]
+
+    # A node that lacks a likely link nearly always has others that are as likely.
+    edges = edge_rows(graph)
+    pool = _best_nodes(graph, edges, mean_probability(rough, edges), size)
+    rows, values = _best_non_edges(graph, probability_tiles(rough, pool), count)
+    leaders, rest = _best_nodes(graph, rows, values, SIDE), np.setdiff1d(everyone, pool)
+    leaders = np.intersect1d(leaders, pool)
+    sweeps = [(leaders, rest), (rest, leaders)][: 1 + graph.directed]
+    found = [_best_non_edges(graph, probability_tiles(rough, *ends), count)[0] for ends in sweeps]
+    return np.concatenate([rows, *found])
+
+
+def _best_nodes(graph: Graph, rows: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    """The sorted rows of the nodes whose best pair is best."""
+    best = np.zeros(graph.n_nodes)
+    np.maximum.at(best, rows.ravel(), values.repeat(2))
+    return np.sort(np.argsort(-best, kind="stable")[:count])
+
+
+def _best_non_edges(
+    graph: Graph, tiles: Iterable[Tile], count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    rows, values, bar = np.empty((0, 2), int), np.empty(0), 0.0
+    for tile in tiles:
+        i, j = np.divmod(np.flatnonzero(tile.values > bar), len(tile.columns))
+        pairs = np.column_stack([tile.rows[i], tile.columns[j]])
+        absent = ~is_linked(graph, pairs)
+        rows, values = np.r_[rows, pairs[absent]], np.r_[values, tile.values[i, j][absent]]
+        if len(values) > count:
+            kept = np.argpartition(-values, count)[:count]
+            rows, values, bar = rows[kept], values[kept], float(values[kept].min())
+    return rows, values
