@@ -11,6 +11,6 @@ from .tiles import probability_tiles
 def features(result: Result, width: int = 128) -> np.ndarray:
     """(n, width) features for a linear classifier."""
     n = len(result.nodes)
-    landmarks = np.resize(np.random.default_rng(0).permutation(n), width)
+    landmarks = np.random.default_rng(0).permutation(n)[:width]
     tiles = probability_tiles(thinned(result, 8), np.arange(n), landmarks)
     return np.sqrt(np.concatenate([tile.values for tile in tiles]))
