@@ -27,6 +27,10 @@ from .model.prior import log_prior as log_prior
 from .model.relevance import importance as importance
 from .sampler.kernel import init as init
 from .sampler.kernel import step as step
+from .surfaces.export import export as export
+from .surfaces.export.spreadsheet import read_table as read_table
+from .surfaces.report import report as report
+from .surfaces.tables import table as table
 from .toolbox.embedding import Embedding as Embedding
 from .toolbox.reduction import embed_points as embed_points
 from .toolbox.similarity import gaussian_graph as gaussian_graph

@@ -1,0 +1,46 @@
+"""The `netembed` command. Nothing heavy is imported until the arguments are known to be good."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from .cache import use_compilation_cache
+from .parser import build_parser
+from .wording import in_flags
+
+MISTAKE, INTERRUPTED, BROKEN_PIPE = 1, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    parser = build_parser()
+    args = parser.parse_args(argv)
+    if args.command is None:
+        parser.print_help()
+        return 0
+    try:
+        if args.command != "info":
+            use_compilation_cache()
+        from . import commands
+
+        getattr(commands, args.command)(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except (ValueError, FloatingPointError, OSError, MemoryError) as error:
+        print(f"netembed {args.command}: error: {_explain(error)}", file=sys.stderr)
+        return MISTAKE
+    except KeyboardInterrupt:
+        print(f"netembed {args.command}: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    return 0
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "The memory ran out: use a smaller --dim, or a larger machine."
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return " ".join(in_flags(str(error)).splitlines())

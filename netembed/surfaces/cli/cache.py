@@ -1,0 +1,37 @@
+"""Keeping compiled code between runs of the command."""
+
+import os
+import sys
+import warnings
+from pathlib import Path
+
+
+def use_compilation_cache() -> None:
+    """Turn on JAX's persistent cache, except where the user has set it up or turned it off."""
+    if "jax" in sys.modules:
+        return  # Called from a program, whose settings are its own.
+    # JAX 0.10 logs a page of harmless errors for each program that it loads from the cache.
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    switch = os.environ.get("JAX_ENABLE_COMPILATION_CACHE", "true").lower()
+    if switch in ("0", "false", "f", "no", "n", "off"):
+        return
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ and (folder := private_folder()):
+        os.environ["JAX_COMPILATION_CACHE_DIR"] = str(folder)
+        # A full disk or a damaged entry only costs a compilation.
+        warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")
+    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+
+
+def private_folder() -> Path | None:
+    """The user's cache folder, or None. It holds code that gets run, so no one else may write."""
+    try:
+        base = Path(os.environ.get("XDG_CACHE_HOME", ""))
+        folder = (base if base.is_absolute() else Path.home() / ".cache") / "netembed" / "jax"
+        for level in (folder.parent, folder):
+            level.mkdir(0o700, parents=True, exist_ok=True)
+            status = level.stat()
+            if hasattr(os, "getuid") and (status.st_uid != os.getuid() or status.st_mode & 0o022):
+                return None
+    except (OSError, RuntimeError):
+        return None
+    return folder if os.access(folder, os.W_OK) else None

@@ -1,0 +1,77 @@
+"""From the arguments to a graph or a fit."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import netembed as ne
+
+from .flags import NAMES, given
+from .printing import progress, show_notes, shows_bar
+from .side_files import read_nodes, read_pairs
+from .wording import with_flags
+
+if TYPE_CHECKING:
+    from netembed import Graph, Result
+
+FIT_OPTIONS = ("dim", "effort")
+
+
+def saved_fit(args: Namespace) -> Path | None:
+    """The fit.npz that the arguments name, if they name one."""
+    if args.file is not None and args.file.is_dir():
+        if not (args.file / "fit.npz").exists():
+            raise ValueError(f"{args.file} is a folder without a fit.npz: name a graph file.")
+        return args.file / "fit.npz"
+    return args.file if args.file is not None and args.file.suffix == ".npz" else None
+
+
+def load_source(args: Namespace) -> "Graph | Result":
+    """The saved fit, or else the graph."""
+    if path := saved_fit(args):
+        _refuse(args, NAMES + FIT_OPTIONS * (args.command not in ("fit", "embed")), "a saved fit")
+        return ne.load(path)
+    if args.dataset:
+        _refuse(args, NAMES, "a bundled graph")
+        return getattr(ne.datasets, args.dataset)()
+    progress(args, f"Reading {args.file}")
+    options = given(args, *NAMES)
+    pairs = None if args.unknown in (None, "nan") else Path(options.pop("unknown"))
+    nodes = options.pop("nodes", None)
+    graph = ne.read_graph(args.file, **options)
+    if nodes:
+        graph = ne.as_graph(graph, nodes=read_nodes(nodes, graph))
+    if pairs:
+        graph = ne.as_graph(graph, unknown=read_pairs(pairs, graph))
+    return with_flags(graph)
+
+
+def graph_of(source: "Graph | Result") -> "Graph":
+    return source if isinstance(source, ne.Graph) else source.graph
+
+
+def load_graph(args: Namespace) -> "Graph":
+    """The graph, with its notes shown before any time is spent on it."""
+    graph = graph_of(load_source(args))
+    show_notes(graph.notes)
+    return graph
+
+
+def fit_graph(graph: "Graph", args: Namespace) -> "Result":
+    progress(args, f"Fitting {graph!r}")
+    options = given(args, *FIT_OPTIONS)
+    return with_flags(ne.fit(graph, args.seed, progress=shows_bar(args), **options))
+
+
+def result_of(source: "Graph | Result", args: Namespace) -> "Result":
+    """A saved fit as it is, or a new fit of a graph, with the notes on both shown."""
+    show_notes(graph_of(source).notes)
+    result = fit_graph(source, args) if isinstance(source, ne.Graph) else source
+    show_notes(result.notes)
+    return result
+
+
+def _refuse(args: Namespace, names: tuple[str, ...], what: str) -> None:
+    for name in given(args, *names):
+        flag = name.replace("_", "-")
+        raise ValueError(f"--{flag} cannot change {what}: leave it out, or name a graph file.")
