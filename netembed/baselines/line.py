@@ -22,7 +22,7 @@ def line(
     dim: int,
     seed: int,
     *,
-    order: int | str | None = None,
+    order: int | str = 2,
     negatives: int = 5,
     samples: int | None = None,
     learning_rate: float = 0.025,
@@ -30,17 +30,12 @@ def line(
     """Tell edges, drawn by weight, from noise drawn by degree^0.75.
 
     Order 1 makes linked nodes alike, and order 2 nodes with the same neighbours. "both" gives
-    half the columns to each, in centred rows of unit length. It is the default, where the graph
-    is undirected as order 1 requires.
+    half the columns to each, in rows of unit length. Only order 2 can use direction.
     """
     check_choice("order", order, (1, 2, "both"))
-    samples = _SAMPLES_PER_NODE * graph.n_nodes if samples is None else samples
+    samples = _SAMPLES_PER_NODE * max(graph.n_nodes, 64) if samples is None else samples
     check_counts(negatives=negatives, samples=samples)
     check_positive(learning_rate=learning_rate)
-    notes: tuple[str, ...] = ()
-    if order is None:
-        order = 2 if graph.directed or dim == 1 else "both"
-        notes = ("Used the second order alone.",) if order == 2 else ()
     if order != 2:
         check_undirected(graph, "LINE's first order")
     if order == "both" and dim == 1:
@@ -65,11 +60,9 @@ def line(
 
     if order == "both":
         halves = fit(dim // 2, tied=True)[0], fit(dim - dim // 2, tied=False)[0]
-        # Most of a raw row's length is a direction that all rows share.
-        centred = (half - half[~graph.isolated].mean(axis=0) for half in halves)
-        return Embedding(graph.nodes, np.hstack([unit_rows(half) for half in centred]))
+        return Embedding(graph.nodes, np.hstack([unit_rows(half) for half in halves]))
     centres, contexts = fit(dim, tied=order == 1)
-    return Embedding(graph.nodes, centres, notes, contexts)
+    return Embedding(graph.nodes, centres, context=contexts)
 
 
 def _arc_block(

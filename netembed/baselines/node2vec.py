@@ -16,6 +16,7 @@ from netembed.toolbox.embedding import Embedding
 
 # A rare node's few updates are noisy, and full-sized AdaGrad steps would fill its row with them.
 _INERTIA = 100.0
+_HARMLESS_REPEATS = 3
 
 
 def node2vec(
@@ -57,6 +58,10 @@ def node2vec(
         centres, contexts = fit_softmax(counts, dim, seed, epochs, learning_rate / _INERTIA**0.5)
         return Embedding(graph.nodes, centres, context=contexts)
 
+    # A walk that circles among a few nodes gives each of them many steps at once, all against the
+    # same noise. It needs shorter steps and more noise nodes.
+    crowding = max(1.0, _repeats(corpus[:1000]) / _HARMLESS_REPEATS)
+    shared_noise = skipgram.SHARED_NOISE << min(2, round(np.log2(crowding)))
     visits = np.sum([np.bincount(step + 1, minlength=n + 1)[1:] for step in corpus.T], axis=0)
     if objective == "negative":
         make_block = Partial(_noise_block, weights, n, negatives)
@@ -69,12 +74,11 @@ def node2vec(
     def examples(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         chosen = corpus[numbers % len(corpus)]
         if objective == "negative":
-            return chosen, draw_noise(len(chosen), skipgram.SHARED_NOISE)
+            return chosen, draw_noise(len(chosen), shared_noise)
         return chosen, leaves[chosen]
 
-    count = epochs * len(corpus)
     centres, contexts = skipgram.train(
-        make_block, examples, count, n, dim, learning_rate, _INERTIA, rng
+        make_block, examples, epochs * len(corpus), n, dim, learning_rate, _INERTIA, rng, crowding
     )
     return Embedding(graph.nodes, centres, context=contexts if objective == "negative" else None)
 
@@ -108,6 +112,13 @@ def tree_paths(
     """
     children = leaves[:, None] >> levels
     return children >> 1, children & 1
+
+
+def _repeats(walks: np.ndarray) -> float:
+    """How often the node at a random position occurs in its walk."""
+    keys = (np.arange(len(walks))[:, None] * (int(walks.max()) + 1) + walks)[walks != END]
+    times = np.unique(keys, return_counts=True)[1]
+    return float(times @ times / len(keys))
 
 
 def _pair_weights(weights: Float[Array, "length length"], walk: Array) -> Array:

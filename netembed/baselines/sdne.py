@@ -20,7 +20,7 @@ def sdne(
     dim: int,
     seed: int,
     *,
-    hidden: Sequence[int] = (256,),
+    hidden: Sequence[int] = (512,),
     alpha: float = 0.01,
     beta: float = 10.0,
     nu: float = 0.01,

@@ -67,6 +67,7 @@ def train(
     learning_rate: float,
     inertia: float,
     rng: np.random.Generator,
+    damping: float = 1.0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pass once over `count` examples; return the table's rows 0 to n and n to 2n.
 
@@ -75,6 +76,7 @@ def train(
             random, and the other n at zero.
         examples: Gives the arrays of the examples with the given numbers, stacked.
         inertia: The start of AdaGrad's sums. A row follows plain SGD until its sum outgrows this.
+        damping: Divides the learning rate.
     """
     # A batch is one simultaneous update, so it should touch a small part of the graph.
     batch = min(padded_size(n) // 256, 16) or 1
@@ -85,7 +87,7 @@ def train(
     for first in range(0, count, _STEPS * batch):
         numbers = first + np.arange(_STEPS * batch)
         arrays = [a.reshape(_STEPS, batch, *a.shape[1:]) for a in examples(numbers % count)]
-        rates = (learning_rate * (1 - numbers[::batch] / count)).astype(np.float32)
+        rates = (learning_rate / damping * (1 - numbers[::batch] / count)).astype(np.float32)
         # Waiting here keeps the queue short, yet lets the host prepare while the device trains.
         if not float(largest) < LARGEST_WEIGHT:
             raise diverged(first // batch, learning_rate)

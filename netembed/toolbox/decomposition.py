@@ -1,12 +1,13 @@
 """The leading eigenvectors and singular vectors of a sparse matrix, at bounded cost."""
 
 import inspect
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import lu
-from scipy.sparse.linalg import ArpackError, LinearOperator, aslinearoperator, eigsh
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 SOLVERS = ("lanczos", "randomised")
 TOLERANCE = 1e-7  # of a Lanczos vector's residual, relative to its eigenvalue
@@ -32,8 +33,12 @@ def decompose(
     matrix: Matrix, k: int, *, symmetric: bool, solver: str = "lanczos", seed: int = 0
 ) -> Factors:
     """The k eigenpairs of largest magnitude if `symmetric`, else the k leading singular triples."""
-    if not symmetric:
-        return _singular_triples(aslinearoperator(matrix), k, solver, seed)
+    if symmetric:
+        return _eigenpairs(matrix, k, solver, seed, _POWER_STEPS)
+    return _singular_triples(matrix, k, solver, seed)
+
+
+def _eigenpairs(matrix: Matrix, k: int, solver: str, seed: int, power_steps: int) -> Factors:
     rng, notes = np.random.default_rng(seed), []
     if solver == "lanczos":
         try:
@@ -42,7 +47,7 @@ def decompose(
             solver = "randomised"
             notes.append("The values are too close for Lanczos to part: columns are approximate.")
     if solver == "randomised":
-        values, vectors = _randomised(matrix, k, rng)
+        values, vectors = _randomised(matrix, k, power_steps, rng)
     vectors = vectors * column_signs(vectors)
     return Factors(vectors, values, vectors, tuple(notes))
 
@@ -56,7 +61,7 @@ def lanczos(matrix: Matrix, k: int, rng: np.random.Generator) -> tuple[np.ndarra
     # One Krylov space holds only one copy of a repeated eigenvalue, as symmetries and separate
     # components produce. Look for anything larger in what remains.
     while True:
-        rest = aslinearoperator(matrix) - _low_rank(vectors * values, vectors)
+        rest = _deflated(matrix, values, vectors)
         margin = abs(values[-1]) + 10 * TOLERANCE * abs(values[0])
         if np.linalg.norm(rest @ rng.normal(size=n)) < TOLERANCE * abs(values[0]):
             return values, vectors
@@ -76,8 +81,14 @@ def column_signs(vectors: np.ndarray) -> np.ndarray:
     return np.where(vectors.max(axis=0) >= -(1 - 1e-6) * vectors.min(axis=0), 1.0, -1.0)
 
 
-def _low_rank(left: np.ndarray, right: np.ndarray) -> LinearOperator:
-    return aslinearoperator(left) @ aslinearoperator(right.T)
+def as_operator(apply: Callable[[np.ndarray], np.ndarray], n: int) -> LinearOperator:
+    """Wrap a symmetric map that takes a vector or several columns."""
+    return LinearOperator((n, n), apply, matmat=apply, dtype=float)
+
+
+def _deflated(matrix: Matrix, values: np.ndarray, vectors: np.ndarray) -> LinearOperator:
+    scaled = vectors * values
+    return as_operator(lambda x: matrix @ x - scaled @ (vectors.T @ x), len(vectors))
 
 
 def _arpack(
@@ -97,22 +108,26 @@ def _arpack(
     return _largest(pairs[0], pairs[1], k)
 
 
-def _randomised(matrix: Matrix, k: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _randomised(
+    matrix: Matrix, k: int, steps: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """Subspace iteration, after Halko, Martinsson and Tropp."""
     n = matrix.shape[0]
     basis = rng.normal(size=(n, min(n, k + 10)))
-    for _ in range(_POWER_STEPS // 2):
+    for _ in range(steps // 2):
         basis = lu(matrix @ (matrix @ basis), permute_l=True, check_finite=False)[0]
     basis = np.linalg.qr(matrix @ basis)[0]
     values, rotation = _largest(*np.linalg.eigh(basis.T @ (matrix @ basis)), k)
     return values, basis @ rotation
 
 
-def _singular_triples(matrix: LinearOperator, k: int, solver: str, seed: int) -> Factors:
+def _singular_triples(matrix: Matrix, k: int, solver: str, seed: int) -> Factors:
     if matrix.shape[0] < matrix.shape[1]:
         right, values, left, notes = _singular_triples(matrix.T, k, solver, seed)
         return Factors(left, values, right, notes)
-    gram = decompose(matrix.T @ matrix, k, symmetric=True, solver=solver, seed=seed)
+    back = matrix.T
+    square = as_operator(lambda x: back @ (matrix @ x), matrix.shape[1])
+    gram = _eigenpairs(square, k, solver, seed, _POWER_STEPS // 2)
     left, values, rotation = np.linalg.svd(matrix @ gram.right, full_matrices=False)
     signs = column_signs(left)
     return Factors(left * signs, values, gram.right @ rotation.T * signs, gram.notes)

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
-from scipy.sparse.linalg import ArpackError, LinearOperator, splu
+from scipy.sparse.linalg import ArpackError, splu
 
 from netembed.graph.core import Graph
 from netembed.toolbox.checks import MAX_GB, check_dim, check_memory, check_undirected
-from netembed.toolbox.decomposition import column_signs, decompose, lanczos
+from netembed.toolbox.decomposition import as_operator, column_signs, decompose, lanczos
 from netembed.toolbox.embedding import Embedding
 
 _SMALL = 200  # nodes; below this a dense inverse is quickest
@@ -111,7 +111,7 @@ def _without(direction: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 def _inverse_pairs(apply: Columns, n: int, k: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """A matrix's k smallest positive eigenvalues and their vectors, from its pseudo-inverse."""
-    operator = LinearOperator((n, n), lambda x: apply(x.reshape(n, 1)), matmat=apply, dtype=float)
+    operator = as_operator(lambda x: apply(x.reshape(n, -1)), n)
     factors = decompose(operator, k, symmetric=True, seed=seed)
     return 1 / np.abs(factors.values), factors.left
 

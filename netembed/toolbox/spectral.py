@@ -18,7 +18,7 @@ from netembed.toolbox.graph_matrices import augmented, normalised
 FORMS = ("normalised", "regularised", "plain")
 MAX_DIM = 64
 _ABOVE_NOISE = 1.05  # the largest value of pure noise strays a few percent from its limit
-_CLEAR_OF_NOISE = 1.25  # if even the first value is lower, the graph is too sparse for that limit
+_CLEAR_OF_NOISE = 1.25  # a ratio too large for that
 
 
 def adjacency(
@@ -110,7 +110,7 @@ def _embed_matrix(
         notes = [f"Chose dim={dim}: the Bethe Hessian has {groups} negative eigenvalues."]
         notes += _limit_notes(groups, most == max_dim == groups)
     if dim is None:
-        dim, factors, notes = _at_the_elbow(solve, matrix, unit, most, max_dim)
+        dim, factors, notes = _at_the_elbow(solve, matrix, unit, max_dim, graph.weighted)
     else:
         factors = solve(dim)
 
@@ -133,11 +133,11 @@ def _embed_matrix(
 
 
 def _at_the_elbow(
-    solve: Callable[[int], Factors], matrix: sp.csr_array, unit: float, most: int, max_dim: int
+    solve: Callable[[int], Factors], matrix: sp.csr_array, unit: float, max_dim: int, weighted: bool
 ) -> tuple[int, Factors, list[str]]:
     """The second elbow among ⌈log₂ n⌉ values or more, less any values within the noise."""
     noise, k = noise_level(matrix), max(3, int(np.ceil(np.log2(min(matrix.shape)))))
-    flatness = 0.7
+    most, flatness = min(max_dim, *matrix.shape), 0.7
     while True:
         k = min(k, most)
         factors = solve(k)
@@ -147,11 +147,14 @@ def _at_the_elbow(
         plateau = signal == k and sizes[-1] - noise > flatness * (sizes[min(2, k - 1)] - noise)
         if not plateau or k == most or factors.notes:
             break
-        k, flatness = 2 * k, 0.3  # follow a plateau down to its end
+        k, flatness = 2 * k, 0.0  # follow a plateau down to its end
     found = elbows(sizes)
     evidence = f"the {k} largest singular values have elbows at {found}"
-    if sizes[0] < _CLEAR_OF_NOISE * noise:
-        note = f"Chose dim={found[-1]}: {evidence}. Edges are too few to tell these from noise."
+    # The noise level is too high where edges are few, or where the weights' spread is structure.
+    misled = weighted and sizes[-1] < noise / _CLEAR_OF_NOISE
+    if misled or sizes[0] < _CLEAR_OF_NOISE * noise:
+        cause = "The weights make it hard" if misled else "Edges are too few"
+        note = f"Chose dim={found[-1]}: {evidence}. {cause} to tell these from noise."
         return found[-1], factors, [note]
     dim = min(found[-1], signal)
     note = f"Chose dim={dim}: {evidence}, and {signal} exceed the noise level {unit * noise:.3g}."

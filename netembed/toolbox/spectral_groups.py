@@ -61,10 +61,13 @@ def spectral_clustering(
     check_counts(k=k)
     if k > linked.sum():
         raise ValueError(f"k={k} is more than the linked nodes: the maximum is {linked.sum()}.")
+    second = graph.second_mode
+    smaller_set = k if second is None else min(second.sum(), (~second).sum())
 
     def attempt(form: str) -> SpectralGroups:
         # The plain form has already left out the constant.
-        spectral = laplacian(graph, max(k - (form == "plain"), 1), seed, form=form, scaled=False)
+        dim = np.clip(k - (form == "plain"), 1, smaller_set)
+        spectral = laplacian(graph, int(dim), seed, form=form, scaled=False)
         rows, labels = unit_rows(spectral.embedding), np.full(graph.n_nodes, -1)
         labels[linked] = cluster_points(rows[linked], k, method, seed=seed).labels
         return SpectralGroups(

@@ -97,7 +97,7 @@ def test_first_order_line_ranks_edges_above_other_pairs():
 
 
 def test_both_orders_are_unit_length_halves():
-    rows = ne.embed(nx.barbell_graph(4, 0), "line", 12).embedding
+    rows = ne.embed(nx.barbell_graph(4, 0), "line", 12, order="both").embedding
     assert np.allclose(np.linalg.norm(rows.reshape(8, 2, 6), axis=2), 1, atol=1e-5)
 
 

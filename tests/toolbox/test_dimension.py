@@ -21,6 +21,12 @@ def test_the_first_elbow_maximises_the_profile_likelihood():
         assert elbows(values, 1) == [np.argmax(scores) + 1]
 
 
+def test_elbows_match_graspologic():
+    # What select_dimension(values, n_elbows=3) returns in graspologic 3.4.4.
+    for seed, expected in enumerate([[1, 4], [5], [2, 6], [1, 2, 6], [1, 4, 7], [2, 4, 6]]):
+        assert elbows(np.random.default_rng(seed).lognormal(size=5 + seed), 3) == expected
+
+
 def test_elbows_are_counts_of_magnitudes():
     assert elbows([1, -20, 21, 6, 6.2, 6.1, 0.9, 1.1]) == [2, 5]
     assert elbows([3]) == [1]
@@ -56,7 +62,8 @@ def test_the_dimension_is_the_number_of_planted_groups(groups, select):
         assert "upper bound" in ne.embed(graph, "adjacency", select=select, max_dim=8).notes[-1]
 
 
-def test_a_very_sparse_graph_is_not_called_structureless():
+def test_sparse_and_weighted_graphs_are_not_called_structureless():
+    assert "weights" in ne.embed(nx.les_miserables_graph(), "adjacency").notes[-1]
     assert "too few" in ne.embed(nx.random_labeled_tree(300, seed=0), "laplacian").notes[-1]
 
 
