@@ -17,8 +17,15 @@ from .inference.groups import cluster as cluster
 from .inference.links import edge_interval as edge_interval
 from .inference.links import missing_links as missing_links
 from .inference.links import surprising_links as surprising_links
+from .inference.matching import align as align
+from .inference.nearby import nearest as nearest
+from .inference.new_nodes import embed_new as embed_new
 from .inference.positions import credible_regions as credible_regions
 from .inference.positions import posterior as posterior
+from .inference.simulation import check_fit as check_fit
+from .inference.simulation import simulate as simulate
+from .inference.supervised import classify as classify
+from .inference.supervised import regress as regress
 from .inference.wide import features as features
 from .model.config import Config as Config
 from .model.likelihood import log_likelihood as log_likelihood
@@ -27,6 +34,8 @@ from .model.prior import log_prior as log_prior
 from .model.relevance import importance as importance
 from .sampler.kernel import init as init
 from .sampler.kernel import step as step
+from .surfaces import plot as plot
+from .surfaces.estimator import Embedder as Embedder
 from .surfaces.export import export as export
 from .surfaces.export.spreadsheet import read_table as read_table
 from .surfaces.report import report as report

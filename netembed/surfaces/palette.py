@@ -3,10 +3,10 @@
 import colorsys
 
 INK, FAINT, ALERT = "#1f2933", "#aab2bd", "#c2410c"
-# The first six are Okabe and Ito's, which stay distinct under colour blindness.
+# The first four are Okabe and Ito's, which stay distinct under colour blindness.
 COLOURS = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
-    *("#6f4aa8", "#8c9a1b", "#8c564b", "#17323f"),
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#6f4aa8", "#d55e00"),
+    *("#56b4e9", "#8c9a1b", "#8c564b", "#17323f"),
 )
 GOLDEN = 0.381966
 

@@ -21,10 +21,7 @@ def table(source: Any, groups: Any = None, *, sd: bool = False) -> pd.DataFrame:
             may also be a mapping from ids to labels, or one label for each row.
         sd: Adds each coordinate's posterior standard deviation, as sd1, sd2, and so on.
     """
-    if not (hasattr(source, "nodes") and hasattr(source, "embedding")):
-        raise ValueError(
-            f"A {type(source).__name__} has no embedding: pass the result of fit or embed."
-        )
+    check_embedded(source)
     columns = {f"z{axis + 1}": values for axis, values in enumerate(source.embedding.T)}
     if sd:
         if not hasattr(source, "draws"):
@@ -38,6 +35,13 @@ def table(source: Any, groups: Any = None, *, sd: bool = False) -> pd.DataFrame:
             rows = NodeIndex(groups.nodes).rows(source.nodes)
             columns["probability"] = groups.probabilities.max(axis=1)[rows]
     return pd.DataFrame(columns, id_index(source.nodes))
+
+
+def check_embedded(source: Any) -> None:
+    if not (hasattr(source, "nodes") and hasattr(source, "embedding")):
+        raise ValueError(
+            f"A {type(source).__name__} has no embedding: pass the result of fit or embed."
+        )
 
 
 def id_index(nodes: Sequence[Hashable]) -> pd.Index:

@@ -25,23 +25,23 @@ def flat_view(
     source: Result | Embedding, axes: Sequence[int] | None = None, level: float | None = None
 ) -> View:
     """Two of the dimensions, by default the first. The degree stands in for one that is missing."""
-    axes = list(range(min(source.dim, 2)) if axes is None else axes)
-    if len(axes) > 2 or len(set(axes) & set(range(source.dim))) < len(axes):
+    dim = source.embedding.shape[1]
+    axes = list(range(min(dim, 2)) if axes is None else axes)
+    if len(axes) > 2 or len(set(axes) & set(range(dim))) < len(axes):
         raise ValueError(
             f"axes={tuple(axes)} cannot be shown: give one or two distinct numbers below the "
-            f"dimension, {source.dim}."
+            f"dimension, {dim}."
         )
     n, shown = len(source.nodes), len(axes)
     points, semi_axes = np.zeros((n, 2)), None
     points[:, :shown] = source.embedding[:, axes]
-    uncertain = shown and isinstance(source, Result) and count_draws(source) >= MIN_DRAWS
-    if uncertain and level is not None:
+    if level is not None and axes and isinstance(source, Result) and _has_regions(source):
         semi_axes = np.zeros((n, 2, 2))
         semi_axes[:, :shown, :shown] = credible_regions(source, level, axes=axes).semi_axes
     titles = [f"Dimension {axis + 1}" for axis in axes]
     if shown == 2:
         return View(points, semi_axes, (titles[0], titles[1]), None)
-    if isinstance(source, Embedding):
+    if not isinstance(source, Result):
         points[:, 1] = np.arange(n)
         return View(points, None, (titles[0], "Row"), {"0": 0, f"{n - 1:,}": n - 1})
 
@@ -54,3 +54,7 @@ def flat_view(
     counts = [0, *(step * 10**power for power in range(9) for step in (1, 2, 5))]
     ticks = {f"{count:,}": float(np.log1p(count)) for count in counts if count <= 2 * degree.max()}
     return View(points, semi_axes, (titles[0], "Neighbours"), ticks)
+
+
+def _has_regions(result: Result) -> bool:
+    return count_draws(result) >= MIN_DRAWS

@@ -60,7 +60,6 @@ def read_table(path: str | os.PathLike[str]) -> pd.DataFrame:
         dtype=dict.fromkeys(NAME_COLUMNS, object),
         keep_default_na=False,
         na_values={name: [] for name in NAME_COLUMNS},
-        float_precision="round_trip",
     )
     for name, column in rows.items():
         if not pd.api.types.is_numeric_dtype(column):

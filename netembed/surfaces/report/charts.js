@@ -6,10 +6,10 @@ const data = JSON.parse(byId("data").textContent);
 const colours = data.colours;
 
 function layoutWith(xTitle, yTitle, { xaxis, yaxis, ...rest } = {}) {
-  const axis = (text) => ({ title: { text }, gridcolor: "#eef1f4", zeroline: false });
+  const axis = (text) => ({ title: { text, standoff: 8, font: { size: 13 } }, gridcolor: "#eef1f4", zeroline: false });
   return {
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colours.ink },
-    margin: { l: 56, r: 12, t: 16, b: 46 },
+    margin: { l: 60, r: 12, t: 16, b: 54 },
     showlegend: false,
     xaxis: { ...axis(xTitle), ...xaxis },
     yaxis: { ...axis(yTitle), ...yaxis },
@@ -26,15 +26,16 @@ function drawEvidence() {
   const top = Math.max(data.threshold, ...data.information, ...data.paths.flat());
   const yaxis = { type: "log", dtick: 1, range: [-1, Math.log10(top) + 0.15] };
   const level = { xref: "paper", x0: 0, x1: 1, y0: data.threshold, y1: data.threshold };
-  const label = { text: "threshold", textposition: "end", font: { color: colours.alert } };
+  const label = { text: "threshold", textposition: "end", yanchor: "top", font: { color: colours.alert } };
   const shapes = [{ type: "line", ...level, label, line: { color: colours.alert, width: 1.5, dash: "dash" } }];
   const colourOf = (kept) => (kept ? colours.series[0] : colours.faint);
   const bars = {
     type: "bar",
     x: data.information.map((_, axis) => axis + 1),
-    y: data.information,
+    y: data.information.map((value) => Math.max(value, 0.11)),
+    customdata: data.information,
     marker: { color: data.information.map((_, axis) => colourOf(axis < data.dim)) },
-    hovertemplate: "Dimension %{x}: %{y:.3g}<extra></extra>",
+    hovertemplate: "Dimension %{x}: %{customdata:.3g}<extra></extra>",
   };
   const xaxis = { tick0: 1, dtick: Math.ceil(data.information.length / 16), tickangle: 0 };
   smallChart("evidence", [bars], layoutWith("Candidate dimension", "Information", { xaxis, yaxis, shapes }));

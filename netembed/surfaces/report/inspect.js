@@ -43,8 +43,7 @@ function showDetails(row) {
 
 function select(row) {
   Object.assign(state, { selected: row, neighbours: neighboursOf(row) });
-  const outside = [xOf(row), yOf(row)].some((at, axis) => at < state.box[axis][0] || at > state.box[axis][1]);
-  if (outside) state.box = wholeBox();
+  state.zoomed &&= [xOf(row), yOf(row)].every((at, axis) => at >= state.box[axis][0] && at <= state.box[axis][1]);
   showDetails(row);
   return drawMap();
 }
@@ -72,17 +71,16 @@ function find(event) {
 byId("search").addEventListener("input", find);
 byId("search").addEventListener("keydown", (event) => event.key === "Enter" && find(event));
 byId("view").addEventListener("change", () => {
-  state.view = views[byId("view").value];
-  state.box = wholeBox();
-  if (state.selected !== null) showDetails(state.selected);
-  drawMap();
+  Object.assign(state, { view: views[byId("view").value], zoomed: false });
+  select(state.selected);
 });
 document.addEventListener("click", ({ target }) => {
   if (!target.matches("button.node")) return;
   select(Number(target.dataset.row));
   byId("map").scrollIntoView({ block: "nearest" });
 });
-mapReady.then((map) => {
+select(degree.reduce((best, value, row) => (value > degree[best] ? row : best), 0)).then((map) => {
+  map.on("plotly_relayout", followZoom);
   map.on("plotly_click", ({ points }) => select(points[0].customdata));
   document.body.classList.add("ready");
 });

@@ -1,7 +1,7 @@
 // The map. It draws a sample of the nodes in view, so it is quick at any size and needs no WebGL.
 "use strict";
 
-const MAX_POINTS = 4000, MAX_REGIONS = 400, MAX_LINES = 5000, MAX_NAMES = 70;
+const MAX_POINTS = 4000, MAX_REGIONS = 400, MAX_LINES = 5000, MAX_NAMED = 300;
 
 function unpack(text, Type) {
   if (text === null) return null;
@@ -22,7 +22,7 @@ const views = data.views.map((view) => ({
   semiAxes: unpack(view.semiAxes, Float32Array),
 }));
 const meanDegree = degree.reduce((sum, value) => sum + value, 0) / ids.length;
-const state = { view: views[0], box: null, selected: null, neighbours: [] };
+const state = { view: views[0], box: null, zoomed: false, selected: 0, neighbours: [] };
 
 // One fixed shuffle picks every sample, so a node that is shown stays shown on zooming in.
 const shuffled = Int32Array.from(ids.keys());
@@ -46,14 +46,17 @@ function reach(row) {
   return [Math.hypot(a, b), Math.hypot(c, d)];
 }
 
+// The ranges that hold every node, and the selected one's region.
 function wholeBox() {
   return [0, 1].map((axis) => {
-    let low = Infinity, high = -Infinity;
+    const centre = state.view.points[2 * state.selected + axis];
+    const radius = state.view.semiAxes ? reach(state.selected)[axis] : 0;
+    let low = centre - radius, high = centre + radius;
     for (let i = axis; i < state.view.points.length; i += 2) {
       low = Math.min(low, state.view.points[i]);
       high = Math.max(high, state.view.points[i]);
     }
-    const margin = 0.08 * (high - low) || 1;
+    const margin = 0.06 * (high - low) || 1;
     return [low - margin, high + margin];
   });
 }
@@ -88,8 +91,32 @@ function regionTrace(rows, colour, strong) {
       return [xOf(row) + a * cos + b * sin, yOf(row) + c * cos + d * sin];
     });
   };
-  const line = { color: strong ? colour : `${colour}45`, width: strong ? 2 : 1 };
-  return lineTrace(rows.map(outline), { line, ...(strong && { fill: "toself", fillcolor: `${colour}22` }) });
+  const line = { color: strong ? colour : `${colour}45`, width: strong ? 1.5 : 1 };
+  return lineTrace(rows.map(outline), { line, ...(strong && { fill: "toself", fillcolor: `${colour}14` }) });
+}
+
+// Names for as many nodes as have room, with the best-linked first.
+function nameTrace(rows) {
+  const [[left, right], [bottom, top]] = state.box, { clientWidth, clientHeight } = byId("map");
+  const placed = [];
+  for (const row of [...rows].sort((a, b) => (b === state.selected) - (a === state.selected) || degree[b] - degree[a])) {
+    const x = ((xOf(row) - left) / (right - left)) * (clientWidth - 80);
+    const y = ((yOf(row) - bottom) / (top - bottom)) * (clientHeight - 80);
+    const half = 3.4 * Math.min(ids[row].length, 24) + 3;
+    const hides = (other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 22;
+    if (!placed.some(hides)) placed.push({ row, x, y, half });
+  }
+  const named = placed.map(({ row }) => row);
+  return {
+    x: named.map(xOf),
+    y: named.map(yOf),
+    text: named.map(shortName),
+    mode: "markers+text",
+    marker: { size: 12, opacity: 0 },
+    textposition: "top center",
+    textfont: { size: 10, color: "#3e4a59", shadow: "0 0 2px #fff, 0 0 2px #fff" },
+    hoverinfo: "skip",
+  };
 }
 
 function nodeTrace(rows) {
@@ -111,11 +138,8 @@ function nodeTrace(rows) {
     x: rows.map(xOf),
     y: rows.map(yOf),
     customdata: rows,
-    mode: rows.length > MAX_NAMES ? "markers" : "markers+text",
+    mode: "markers",
     marker,
-    text: rows.length > MAX_NAMES ? undefined : rows.map(shortName),
-    textposition: "top center",
-    textfont: { size: 10, color: "#5f6b7a" },
     hovertext: rows.map((row) => forPlotly(ids[row].slice(0, 80))),
     hoverinfo: "text",
   };
@@ -127,8 +151,9 @@ function ringTrace(row) {
 }
 
 function drawMap() {
+  if (!state.zoomed) state.box = wholeBox();
   const { view, selected, neighbours, box } = state, inView = rowsInView();
-  const near = selected === null ? [] : [selected, ...neighbours.slice(0, MAX_REGIONS)];
+  const near = [selected, ...neighbours.slice(0, MAX_REGIONS)];
   const rows = [...new Set([...inView.subarray(0, MAX_POINTS), ...near])];
   const traces = [], remarks = [];
   if (inView.length > MAX_POINTS) {
@@ -146,11 +171,10 @@ function drawMap() {
       traces.push(regionTrace(some.filter((row) => colourOf(row) === colour), colour, false));
     }
   }
-  if (selected !== null) {
-    traces.push(edgeTrace(near.slice(1).map((row) => [selected, row]), "#1f293380"));
-    if (view.semiAxes) traces.push(regionTrace([selected], colourOf(selected), true));
-  }
-  traces.push(nodeTrace(rows), ...near.slice(0, 1).map(ringTrace));
+  traces.push(edgeTrace(near.slice(1).map((row) => [selected, row]), "#1f293360"));
+  if (view.semiAxes) traces.push(regionTrace([selected], colourOf(selected), true));
+  traces.push(nodeTrace(rows), ringTrace(selected));
+  traces.push(nameTrace(inView.length > MAX_NAMED ? [selected] : inView));
   byId("shown").textContent = remarks.join(" ");
 
   const ticks = view.ticks && { ticktext: view.ticks.map(([text]) => text), tickvals: view.ticks.map(([, y]) => y) };
@@ -159,7 +183,8 @@ function drawMap() {
     yaxis: { range: [...box[1]], ...ticks },
     hovermode: "closest",
     hoverlabel: { bgcolor: "#fff", bordercolor: colours.faint, font: { color: colours.ink } },
-    margin: { l: 56, r: 16, t: 28, b: 46 },
+    margin: { l: 60, r: 16, t: 28, b: 54 },
+    dragmode: byId("map").layout?.dragmode ?? "zoom",
   });
   return Plotly.react("map", traces, layout, {
     responsive: true,
@@ -173,7 +198,8 @@ function drawMap() {
 function followZoom(change) {
   if (!Object.keys(change).some((key) => /^[xy]axis\.(auto)?range/.test(key))) return;
   const { xaxis, yaxis } = byId("map").layout;
-  state.box = xaxis.autorange || yaxis.autorange ? wholeBox() : [xaxis.range, yaxis.range];
+  state.zoomed = !xaxis.autorange && !yaxis.autorange;
+  state.box = [xaxis.range, yaxis.range];
   drawMap();
 }
 
@@ -188,5 +214,3 @@ function setUpControls() {
 }
 
 setUpControls();
-state.box = wholeBox();
-const mapReady = drawMap().then((map) => (map.on("plotly_relayout", followZoom), map));

@@ -33,12 +33,10 @@ def describe_dimension(result: Result) -> str:
     ]
     if len(kept):
         said.append(f"The weakest one kept has an information of {kept.min():,.1f}.")
-    if len(dropped):
-        said.append(f"The strongest one dropped had {dropped.max():,.1f}.")
     if np.any(dropped > CLOSE * needed):
-        said.append("That passes the threshold, so the graph may support more dimensions.")
-    elif np.any(dropped > needed / CLOSE) or np.any(kept < CLOSE * needed):
-        said.append("The call is close, so another seed may give another number.")
+        said.append("Some that were dropped pass the threshold, so the graph may support more.")
+    elif len(kept) and needed < kept.min() < CLOSE * needed:
+        said.append("That is a close call, so another seed may give fewer.")
     return " ".join(said)
 
 
