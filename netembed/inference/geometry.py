@@ -3,19 +3,33 @@
 z is whitened, so its axes look equally important. The decoder's hidden features weigh them.
 """
 
+from collections.abc import Hashable
 from functools import partial
+from typing import Any
 
 import jax
 import numpy as np
 
 from netembed.fitting.result import Result
+from netembed.graph.core import Graph
 from netembed.model.config import Config
 from netembed.model.decoder import Params, decode
+from netembed.toolbox.points import as_points, point_ids
 
 from .draws import pooled, thinned
 
 # The decoder is measured on this many draws of this many nodes.
 DRAWS, NODES = 8, 1024
+
+
+def vectors(source: Any) -> tuple[list[Hashable], np.ndarray]:
+    """The ids and rows of anything that has `nodes` and an `embedding`, or of a table."""
+    if hasattr(source, "embedding") and not hasattr(source, "iloc"):
+        return source.nodes, source.embedding
+    if isinstance(source, Graph):
+        raise ValueError("A graph has no positions yet: pass the result of netembed.fit or embed.")
+    points = as_points(source)
+    return point_ids(source), points
 
 
 def metric(result: Result) -> np.ndarray:

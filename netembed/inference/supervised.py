@@ -1,0 +1,189 @@
+"""Predicting classes and outcomes from the nodes that have them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.special import expit, softmax
+
+from netembed.fitting.result import Result
+from netembed.graph.ids import id_array
+from netembed.graph.messages import count
+
+from .draws import check_level, check_result
+from .labels import as_labels, known_values
+from .wide import FeatureMap
+
+# Inverse penalties to try, from the strongest, and the most labelled nodes to try them on.
+STRENGTHS, TRIAL_NODES, FOLDS = (1.0, 3.0, 10.0, 30.0, 100.0), 4000, 4
+RIDGES = np.logspace(-2, 4, 13)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classes:
+    """Each node's predicted class.
+
+    Attributes:
+        nodes: The ids; row i belongs to `nodes[i]`.
+        classes: The names; column j belongs to `classes[j]`.
+        probabilities: (n, classes). A row sums to 1, unless some node was given several classes.
+            Labelled nodes get predictions too, and these may differ from their labels.
+    """
+
+    nodes: list[Hashable]
+    classes: list[Hashable]
+    probabilities: np.ndarray
+
+    @property
+    def labels(self) -> np.ndarray:
+        """(n,) each node's likeliest class."""
+        return id_array(self.classes)[self.probabilities.argmax(axis=1)]
+
+    def table(self) -> pd.DataFrame:
+        """The columns node, label and probability."""
+        sure = self.probabilities.max(axis=1)
+        return pd.DataFrame({"node": self.nodes, "label": self.labels, "probability": sure})
+
+    def __repr__(self) -> str:
+        return f"Classes({count(len(self.nodes), 'node')}, {len(self.classes)} classes)"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Outcomes:
+    """Each node's predicted outcome: the ids, and (n,) arrays in their order.
+
+    `sd`, `low` and `high` describe the outcome itself, with its noise, and not just its mean.
+    """
+
+    nodes: list[Hashable]
+    mean: np.ndarray
+    sd: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    def table(self) -> pd.DataFrame:
+        """The columns node, mean, sd, low and high."""
+        return pd.DataFrame(vars(self)).rename(columns={"nodes": "node"})
+
+    def __repr__(self) -> str:
+        return f"Outcomes({count(len(self.nodes), 'node')})"
+
+
+def classify(result: Result, labels: Any) -> Classes:
+    """Predict every node's class from a few labels.
+
+    A logistic regression on `features` takes its penalty from cross-validation, and its
+    probabilities are averaged over draws of the positions.
+
+    Args:
+        result: A fit.
+        labels: A dict or Series by id, or a list with None for the unlabelled nodes. A list or set
+            gives a node several classes, and each class is then predicted on its own.
+    """
+    check_result(result, "classify")
+    classes, member = as_labels(result.nodes, labels)
+    if len(classes) < 2:
+        raise ValueError(
+            f"The labels hold only the classes {classes}: give examples of two or more."
+        )
+    known, mapping = member.any(axis=1), FeatureMap(result)
+    x, y = _with_a_column(mapping.mean), member[known]
+    exclusive = bool((y.sum(axis=1) == 1).all())
+    slopes, intercepts = _logistic(x[known], y, _choose_strength(x[known], y, exclusive), exclusive)
+    logits, slopes = x @ slopes + intercepts, slopes[: mapping.mean.shape[1]]
+    total, draws = np.zeros(member.shape), 0
+    for shift in mapping.deviations(slopes):
+        total, draws = total + _chances(logits + shift, exclusive), draws + 1
+    return Classes(result.nodes, classes, total / draws)
+
+
+def regress(result: Result, values: Any, level: float = 0.9) -> Outcomes:
+    """Predict a number for every node from the nodes that have one.
+
+    A ridge regression on `features` takes its penalty and its error from leaving each known node
+    out in turn. The interval is wider for a node whose prediction moves more between draws.
+
+    Args:
+        result: A fit.
+        values: A dict or Series by id, or a list with NaN for the unknown values.
+        level: The probability that a node's outcome lies in its interval.
+    """
+    from sklearn.linear_model import RidgeCV
+
+    check_result(result, "regress")
+    check_level(level)
+    rows, cells = known_values(result.nodes, values)
+    y = pd.to_numeric(pd.Series(cells), errors="coerce").to_numpy(float)
+    if not np.isfinite(y).all():
+        raise ValueError(
+            f"{cells[~np.isfinite(y)][0]!r} is not a finite number: correct it, or use classify."
+        )
+    if len(y) < 3:
+        raise ValueError(f"Only {count(len(y), 'value')} cannot show an error: give 3 or more.")
+    mapping = FeatureMap(result)
+    x = _with_a_column(mapping.mean).astype(float)
+    model = RidgeCV(RIDGES).fit(x[rows], y)
+    slopes = model.coef_[: mapping.mean.shape[1], None]
+    moving = np.mean([shift[:, 0] ** 2 for shift in mapping.deviations(slopes)], axis=0)
+    # The error left out already holds the known nodes' share of that movement.
+    mean, sd = model.predict(x), np.sqrt(max(-model.best_score_ - moving[rows].mean(), 0) + moving)
+    reach = sd * stats.t.ppf((1 + level) / 2, len(y) - 1)
+    return Outcomes(result.nodes, mean, sd, mean - reach, mean + reach)
+
+
+def _with_a_column(x: np.ndarray) -> np.ndarray:
+    """A regular graph without structure has no features, and scikit-learn needs one."""
+    return x if x.shape[1] else np.zeros((len(x), 1))
+
+
+def _chances(logits: np.ndarray, exclusive: bool) -> np.ndarray:
+    return softmax(logits, axis=1) if exclusive else expit(logits)
+
+
+def _logistic(
+    x: np.ndarray, y: np.ndarray, strength: float, exclusive: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Slopes and intercepts for every class. One that is never or always seen gets no slope."""
+    from sklearn.linear_model import LogisticRegression
+
+    share = (y.sum(axis=0) + 0.5) / (len(y) + 1)
+    slopes, intercepts = np.zeros((x.shape[1], y.shape[1])), np.log(share / (1 - share))
+    varied = np.flatnonzero(y.any(axis=0) & ~y.all(axis=0))
+    model = LogisticRegression(C=strength, max_iter=500, tol=1e-4)
+    if exclusive and len(varied) > 1:
+        model.fit(x, y.argmax(axis=1))
+        # Two classes share one set of coefficients.
+        halves = np.array([-0.5, 0.5]) if len(varied) == 2 else 1
+        slopes[:, varied], intercepts[varied] = model.coef_.T * halves, model.intercept_ * halves
+    elif not exclusive:
+        for column in varied:
+            model.fit(x, y[:, column])
+            slopes[:, column], intercepts[column] = model.coef_[0], model.intercept_[0]
+    return slopes, intercepts
+
+
+def _choose_strength(x: np.ndarray, y: np.ndarray, exclusive: bool) -> float:
+    """Weaken the penalty for as long as the cross-validated Brier score improves."""
+    rows = np.random.default_rng(0).permutation(len(y))[:TRIAL_NODES]
+    # Dealing the nodes out class by class spreads each class over the folds.
+    rows = rows[np.argsort(y[rows].argmax(axis=1), kind="stable")]
+    x, y, fold = x[rows], y[rows], np.arange(len(rows)) % FOLDS
+
+    def error(strength: float) -> float:
+        total = 0.0
+        # With many nodes, one fold is enough.
+        for held in range(FOLDS if len(y) < TRIAL_NODES / 4 else 1):
+            slopes, intercepts = _logistic(x[fold != held], y[fold != held], strength, exclusive)
+            chances = _chances(x[fold == held] @ slopes + intercepts, exclusive)
+            total += np.sum((chances - y[fold == held]) ** 2)
+        return total
+
+    best, least = STRENGTHS[0], error(STRENGTHS[0])
+    for strength in STRENGTHS[1:]:
+        if (value := error(strength)) >= least:
+            break
+        best, least = strength, value
+    return best
