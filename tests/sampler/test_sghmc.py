@@ -1,0 +1,104 @@
+"""The sampler against Gaussians. Every entry of the position is an independent chain."""
+
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from scipy.linalg import solve_discrete_lyapunov
+
+from netembed.sampler.sghmc import at_rest, cheap_noise, sghmc_step
+
+CHAINS, STEPS = 4000, 600
+MEAN = 3.0
+VARIANCE = np.array([0.25, 1.0, 4.0], np.float32)
+SHAPE = (CHAINS, len(VARIANCE))
+# The relative standard error of a variance from independent normal draws.
+ERROR = (2 / CHAINS) ** 0.5
+
+
+@partial(jax.jit, static_argnames="adaptive")
+def final_positions(step_size, friction, temperature, gradient_sd, adaptive):
+    """Each setting is a number, or an array with a value for each step."""
+
+    def advance(carry, inputs):
+        key, size, drag, heat = inputs
+        position, motion = carry
+        gradient_key, noise_key = jax.random.split(key)
+        gradient = (MEAN - position) / VARIANCE + gradient_sd * jax.random.normal(
+            gradient_key, SHAPE
+        )
+        draw = cheap_noise if adaptive else jax.random.normal
+        settings = {"step_size": size, "friction": drag, "temperature": heat}
+        settings["curvature"] = 1 / VARIANCE if adaptive else None
+        return sghmc_step(position, motion, gradient, draw(noise_key, SHAPE), **settings), None
+
+    start, keys = jnp.zeros(SHAPE, jnp.float32), jax.random.split(jax.random.key(0), STEPS)
+    settings = (jnp.broadcast_to(value, STEPS) for value in (step_size, friction, temperature))
+    return jax.lax.scan(advance, (start, at_rest(start)), (keys, *settings))[0][0]
+
+
+def discrete_variance(variance, step_size, friction, temperature, gradient_sd=0.0):
+    """The exact stationary variance of the update with unit mass, which is a linear system."""
+    momentum = np.array([-step_size / variance, 1 - step_size * friction])
+    transition = np.stack([np.array([1, 0]) + step_size * momentum, momentum])
+    kick = np.array([step_size, 1])
+    power = 2 * step_size * friction * temperature + (step_size * gradient_sd) ** 2
+    return solve_discrete_lyapunov(transition, power * np.outer(kick, kick))[0, 0]
+
+
+def assert_gaussian(positions, variance, allowance=0.0):
+    assert 4 * ERROR < 0.1  # resolves an error of 10%
+    assert np.all(np.abs(positions.mean(axis=0) - MEAN) < 4 * np.sqrt(variance / CHAINS))
+    np.testing.assert_allclose(positions.var(axis=0), variance, rtol=4 * ERROR + allowance)
+
+
+@pytest.mark.parametrize(
+    ("step_size", "temperature", "gradient_sd"),
+    [(0.1, 1.0, 0.0), (0.6, 1.0, 0.0), (0.2, 0.01, 0.0), (0.2, 1.0, 3.0)],
+)
+def test_the_plain_update_has_its_exact_stationary_variance(step_size, temperature, gradient_sd):
+    settings = (step_size, 1.0, temperature, gradient_sd)
+    expected = np.array([discrete_variance(variance, *settings) for variance in VARIANCE])
+    assert_gaussian(final_positions(*settings, adaptive=False), expected)
+
+
+@pytest.mark.parametrize("adaptive", [False, True])
+def test_short_steps_give_the_target(adaptive):
+    assert_gaussian(final_positions(0.1, 1.0, 1.0, 0.0, adaptive), VARIANCE)
+
+
+@pytest.mark.parametrize("gradient_sd", [0.0, 1.0, 5.0])
+def test_the_adaptive_update_absorbs_gradient_noise(gradient_sd):
+    # With the mass equal to the curvature, every entry moves like a standard normal one. The
+    # step's own bias is then at most this, and less where gradient noise adds to the mass.
+    bias = discrete_variance(1.0, 0.5, 0.3, 1.0) - 1
+    positions = final_positions(0.5, 0.3, 1.0, gradient_sd, adaptive=True)
+    assert_gaussian(positions, VARIANCE, allowance=bias)
+    assert bias < 0.1
+
+
+def test_without_adapting_the_same_noise_heats_the_chain():
+    positions = final_positions(0.5, 0.3, 1.0, 5.0, adaptive=False)
+    assert np.all(positions.var(axis=0) > 10 * VARIANCE)
+
+
+@pytest.mark.parametrize(("adaptive", "gradient_sd"), [(False, 0.0), (True, 0.0), (True, 0.5)])
+def test_schedules_end_at_their_last_values(adaptive, gradient_sd):
+    def ramp(first, last):
+        return np.interp(np.arange(STEPS), [0, STEPS / 2], [first, last])
+
+    positions = final_positions(
+        ramp(0.5, 0.1), ramp(0.3, 1.0), ramp(4.0, 0.5), gradient_sd, adaptive
+    )
+    assert_gaussian(positions, 0.5 * VARIANCE)
+
+
+def test_cheap_noise_is_white_with_unit_variance():
+    noise = np.asarray(cheap_noise(jax.random.key(0), (4 * CHAINS + 1, 2)))
+    assert noise.shape == (4 * CHAINS + 1, 2)
+    # Four consecutive rows share a random word.
+    together = noise[:-1].reshape(CHAINS, 8)
+    assert np.abs(together.mean(axis=0)).max() < 4 / CHAINS**0.5
+    np.testing.assert_allclose(np.cov(together.T), np.eye(8), atol=4 / CHAINS**0.5)
