@@ -21,6 +21,7 @@ GROUP = 64
 from .knobs import K
 
 FEW_NEIGHBOURS, STRIDE = K("few", 8), K("stride", 8)
+FEW_PAIRS, LEAST_PAIRS = 4096, 512
 # Standardised log weights are clipped here, so that one extreme weight cannot rule the fit.
 WEIGHT_LIMIT = 6.0
 
@@ -52,7 +53,7 @@ class Network:
     prior_strata: Strata
     lottery: Any  # node numbers, hubs repeated, from which partners are drawn
     lottery_size: Any
-    tickets: Any  # (nodes,) how often each node stands in the lottery
+    per_ticket: Any  # (nodes,) the part of a node that each of its places in the lottery stands for
     n_listed: Any
     n_edges: Any  # linked pairs, whatever their direction
     density: Any
@@ -76,20 +77,24 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
     side = np.arange(n) if graph.second_mode is None else graph.second_mode.astype(int)
     density = max(n_linked, 1) / max(n * n - np.square(np.bincount(side)).sum(), 1)
 
-    n_partners = config.partners or _choose_partners(size(n), listed.nnz / n)
-    tickets = np.ones(n, int)
-    if n_partners < n:
+    n_partners = min(config.partners or _choose_partners(size(n), listed.nnz / n), size(n))
+    # With room for every node, each is drawn exactly once, padding and all.
+    tickets = np.ones(size(n), int)
+    if n_partners < size(n):
         tickets = np.maximum(np.rint(2 * degree / max(degree.mean(), 1)), 1).astype(int)
-    lottery = np.repeat(np.arange(n), tickets)
+    lottery = np.repeat(np.arange(len(tickets)), tickets)
 
     def by_node(values: np.ndarray, dtype: type) -> np.ndarray:
         return _padded(values.astype(dtype), size(n))
 
     def by_pair(values: np.ndarray | None) -> np.ndarray | None:
-        return None if values is None else _padded(values, size(max(listed.nnz, 1)))
+        if values is None:
+            return None
+        return _padded(values, size(max(len(values), LEAST_PAIRS if pad else 1)))
 
-    runs = _stratify(listed.indptr)
-    strata = Strata(*(_padded(part.astype(np.int32), size(len(part))) for part in runs))
+    # Sampling edges adds noise that only an adaptive mass absorbs, and saves nothing on few edges.
+    runs = _stratify(listed.indptr, config.adaptive and listed.nnz > FEW_PAIRS)
+    strata = Strata(*(by_pair(part.astype(np.int32)) for part in runs))
     one_each = Strata(None, by_node(listed.indptr[:-1], np.int32), by_node(degree, np.int32))
     return Network(
         present=by_node(np.ones(n), np.float32),
@@ -104,12 +109,12 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         prior_strata=strata if config.non_edge_prior else one_each,
         lottery=_padded(lottery.astype(np.int32), 3 * size(n)),
         lottery_size=np.int32(len(lottery)),
-        tickets=by_node(tickets, np.float32),
+        per_ticket=by_node(1 / tickets[:n], np.float32),
         n_listed=np.int32(listed.nnz),
         n_edges=np.float32(max(n_linked / 2, 1)),
         density=np.float32(density),
         share=np.float32(min(1.0, config.non_edge_weight * density)),
-        n_partners=min(n_partners, size(n)),
+        n_partners=n_partners,
         directed=graph.directed and tied,
     )
 
@@ -150,9 +155,9 @@ def _choose_partners(n: int, mean_degree: float) -> int:
     )
 
 
-def _stratify(row_starts: np.ndarray) -> Strata:
+def _stratify(row_starts: np.ndarray, sample: bool) -> Strata:
     degree = np.diff(row_starts).astype(np.int64)
-    runs = np.minimum(degree, np.maximum(FEW_NEIGHBOURS, degree // STRIDE))
+    runs = np.minimum(degree, np.maximum(FEW_NEIGHBOURS, degree // STRIDE)) if sample else degree
     node = np.repeat(np.arange(len(degree)), runs)
     rank = np.arange(len(node)) - (np.cumsum(runs) - runs)[node]
     start = row_starts[node] + rank * degree[node] // runs[node]

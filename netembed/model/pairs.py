@@ -71,7 +71,7 @@ def sample_pairs(key: PRNGKeyArray, network: Network) -> Pairs:
         _draw_listed(words[1], network, network.strata),
         _draw_listed(words[2], network, network.prior_strata),
         partners,
-        spacing / take(network.tickets, partners),
+        spacing * take(network.per_ticket, partners),
         *_rules(network),
         sampled=True,
     )

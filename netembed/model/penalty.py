@@ -16,10 +16,14 @@ EASING = 0.5
 
 def penalty(params: Params, n_nodes: Any, config: Config) -> Float[Array, ""]:
     """Equation 8: a group lasso on each input's weights, and a lasso on every layer."""
-    group, lasso = _strengths(params, n_nodes, config)
     leaves = jax.tree.leaves([params.get(name) for name in LAYERS])
-    absolute = sum(jnp.sum(jnp.abs(leaf)) for leaf in leaves)
-    return jnp.sum(group * _lengths(params)) + lasso * absolute
+    lasso = _strengths(params, n_nodes, config)[1] * sum(jnp.sum(jnp.abs(leaf)) for leaf in leaves)
+    return jnp.sum(group_costs(params, n_nodes, config)) + lasso
+
+
+def group_costs(params: Params, n_nodes: Any, config: Config) -> Float[Array, " dim"]:
+    """Each input's part of the group lasso, which is also its slope in the input's log scale."""
+    return _strengths(params, n_nodes, config)[0] * _lengths(params)
 
 
 def proximal_step(params: Params, rates: Params, n_nodes: Any, config: Config) -> Params:

@@ -10,9 +10,10 @@ from netembed.model.decoder import Latent, decode, first_layer, with_first_layer
 from netembed.model.knobs import K
 from netembed.model.network import Network
 from netembed.model.outputs import BOUNDS, link
+from netembed.model.penalty import group_costs
 from netembed.model.relevance import EdgeSample, Matrix, importance_matrix
 
-from .kernel import State, settling
+from .kernel import State, penalty_share, settling
 from .learning import inform_learner, uses_newton
 from .sghmc import Motion
 
@@ -56,7 +57,10 @@ def arrange_axes(
     mean = network.present @ z / n
     covariance = z.T @ z / n - jnp.outer(mean, mean)
     if config.adaptive:
-        change = _principal_axes(state, relevance.information, mean, covariance, config)
+        # The penalty shrinks W¹ until z is this much wider than its prior.
+        costs = penalty_share(state) * group_costs(state.params, n, config)
+        surplus = covariance - jnp.diag(1 + costs / n)
+        change = _principal_axes(state, relevance.information, mean, surplus, config)
     else:
         # Without a prior to fix z's scale, information is measured against each axis's spread.
         spread = jnp.sqrt(jnp.maximum(jnp.diag(covariance), 0))
@@ -69,7 +73,7 @@ def arrange_axes(
 
 
 def _principal_axes(
-    state: State, information: Matrix, mean: Array, covariance: Matrix, config: Config
+    state: State, information: Matrix, mean: Array, surplus: Matrix, config: Config
 ) -> _Change:
     fresh = jnp.where(state.steps < 20, 1, FRESH)
     running = fresh * information + (1 - fresh) * jnp.diag(state.information)
@@ -78,7 +82,7 @@ def _principal_axes(
     informed = jnp.sqrt(state.information / (state.information + config.min_information + 1e-6))
     gain = 0.5 * settling(state) * jnp.outer(informed, informed) * K("whiten", 1.0)
     identity = jnp.eye(len(mean), dtype=jnp.float32)
-    excess = gain * (covariance - identity)
+    excess = gain * surplus
     excess /= jnp.maximum(1, 4 * jnp.linalg.norm(excess))
     # Near enough the inverse of identity - excess, which is all that a running chain needs.
     stretch = identity + excess + excess @ excess

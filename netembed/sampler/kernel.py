@@ -8,7 +8,6 @@ from jaxtyping import Array, Float, PRNGKeyArray
 
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, Params, init_hidden
-from netembed.model.knobs import K
 from netembed.model.likelihood import log_likelihood
 from netembed.model.network import Network
 from netembed.model.outputs import count_offsets, init_output
@@ -97,20 +96,10 @@ def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> t
         # The published order takes θ's gradient at the new z. Sharing one gradient halves the work.
         theta_slope = jax.grad(log_density)(state.params, state.latent)
 
-    rate, penalty_share = config.at("learning_rate", state.steps), jnp.float32(1)
+    rate, share = config.at("learning_rate", state.steps), jnp.float32(1)
     if config.adaptive:
-        rate *= settling(state)
-        penalty_share = jnp.clip((state.steps / state.warmup - 0.1) / 0.3, 0, 1)
-    params, learner = learn(
-        state.params,
-        state.learner,
-        theta_slope,
-        network,
-        config,
-        rate,
-        penalty_share,
-        state.steps > K("hold", 0.15) * state.warmup,
-    )
+        rate, share = rate * settling(state), penalty_share(state)
+    params, learner = learn(state.params, state.learner, theta_slope, network, config, rate, share)
     state = state._replace(params=params, learner=learner, steps=state.steps + 1)
     return state, Info(kinetic_temperature(state, network), value)
 
@@ -148,6 +137,11 @@ def move(key: PRNGKeyArray, state: State, slope: Latent, network: Network, confi
 def settling(state: State) -> Array:
     """1 for most of the warm-up, falling to `SETTLED_RATE` by its end."""
     return jnp.clip(5 * (1 - state.steps / state.warmup), SETTLED_RATE, 1)
+
+
+def penalty_share(state: State) -> Array:
+    """0 at first, so that the axes find their structure before they must pay for it, then 1."""
+    return jnp.clip((state.steps / state.warmup - 0.15) / 0.2, 0, 1)
 
 
 def kinetic_temperature(state: State, network: Network) -> Array:

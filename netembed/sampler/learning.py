@@ -17,7 +17,7 @@ from netembed.model.decoder import Params, first_layer, with_first_layer
 from netembed.model.knobs import K
 from netembed.model.network import Network
 from netembed.model.outputs import BOUNDS
-from netembed.model.penalty import proximal_step
+from netembed.model.penalty import group_costs, proximal_step
 from netembed.model.relevance import EdgeSample
 
 EPSILON = 1e-8
@@ -61,11 +61,10 @@ def learn(
     config: Config,
     rate: Array,
     penalty_share: Array,
-    free: Array,
 ) -> tuple[Params, Learner]:
     """Climb `gradient`, the log posterior's, then apply `penalty_share` of the penalty."""
     gradient = jax.tree.map(lambda leaf: leaf / network.n_edges, gradient)
-    shortfall = gradient.get("level")
+    shortfall, n = gradient.get("level"), jnp.sum(network.present)
     if uses_newton(config):
         gradient = optax.tree.add_scale(gradient, -shortfall, learner.level_slope)
 
@@ -79,10 +78,13 @@ def learn(
         plain_rates = jax.tree.map(lambda r, nu: r / (jnp.sqrt(nu) + EPSILON), rates, squares)
     moved: Any = optax.apply_updates(own, jax.tree.map(jnp.multiply, rates, updates))
     penalty_rates = optax.tree.scale(penalty_share / network.n_edges, plain_rates)
-    moved = params | proximal_step(moved, penalty_rates, jnp.sum(network.present), config)
+    moved = params | proximal_step(moved, penalty_rates, n, config)
 
     if uses_newton(config):
-        moved = _reshape_link(moved, _newton_step(params, gradient, learner, rate, free))
+        cost = penalty_share * jnp.sum(group_costs(params, n, config)) / network.n_edges
+        # A rough start is full of long edges, which would bend the link if its shape were free.
+        change = _newton_step(params, gradient, cost, learner, rate, free=penalty_share > 0)
+        moved = _reshape_link(moved, change)
     moved |= {name: jnp.clip(moved[name], *BOUNDS[name]) for name in BOUNDS if name in moved}
     if uses_newton(config):
         side_effect = optax.tree.vdot(learner.level_slope, optax.tree.sub(moved, params))
@@ -106,9 +108,11 @@ def _reshape_link(params: Params, change: Array) -> Params:
     return scaled | {name: params[name] + change[1 + place] for place, name in enumerate(SHAPE)}
 
 
-def _newton_step(params: Params, gradient: Params, learner: Learner, rate: Array, free) -> Array:
+def _newton_step(
+    params: Params, gradient: Params, cost: Array, learner: Learner, rate: Array, free: Array
+) -> Array:
     along_scale = jnp.vdot(first_layer(gradient)["kernel"], first_layer(params)["kernel"])
-    slope = jnp.stack([along_scale, *(gradient[name] for name in SHAPE)])
+    slope = jnp.stack([along_scale - cost, *(gradient[name] for name in SHAPE)])
     # A parameter that pushes against its bound must not draw the others along.
     value = jnp.stack([0.0, *(params[name] for name in SHAPE)])
     low, high = jnp.array([(-1.0, 1.0), *(BOUNDS[name] for name in SHAPE)]).T
