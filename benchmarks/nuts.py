@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import jax
 import numpy as np
+from numpyro.diagnostics import effective_sample_size
 from numpyro.infer import NUTS, init_to_value
 from numpyro.infer.mcmc import MCMCKernel
 from scipy.special import expit
@@ -63,6 +64,11 @@ def agreement(ours: Estimate, exact: Estimate) -> tuple[float, float]:
     return float(np.median(ours.value / exact.value)), float(close.mean())
 
 
+def typical_ess(result: ne.Result) -> float:
+    """Not capped at the number of draws as a result's own is, since NUTS can exceed that."""
+    return float(np.median(effective_sample_size(result.diagnostics.log_odds)))
+
+
 def sample(model: ne.bayes.GraphModel, kernel: MCMCKernel, draws: int) -> tuple[ne.Result, float]:
     """The draws as a result, and the seconds that they took."""
     keys = jax.random.split(jax.random.key(0), CHAINS)
@@ -95,7 +101,7 @@ def compare(name: str, draws: int) -> str:
     cells = [name, str(ours.dim)]
     for ratio, share in map(agreement, *estimates):
         cells += [f"{ratio:.3f}", f"{share:.1%}"]
-    rates = ours.diagnostics.ess / our_seconds, exact.diagnostics.ess / exact_seconds
+    rates = typical_ess(ours) / our_seconds, typical_ess(exact) / exact_seconds
     cells += [f"{rates[0]:,.1f}", f"{rates[1]:,.1f}", f"{rates[0] / rates[1]:.1f}"]
     return f"| {' | '.join(cells)} |"
 

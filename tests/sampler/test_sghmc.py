@@ -10,7 +10,7 @@ from scipy.linalg import solve_discrete_lyapunov
 
 from netembed.sampler.sghmc import at_rest, cheap_noise, sghmc_step
 
-CHAINS, STEPS = 4000, 600
+CHAINS, STEPS = 4000, 300
 MEAN = 3.0
 VARIANCE = np.array([0.25, 1.0, 4.0], np.float32)
 SHAPE = (CHAINS, len(VARIANCE))

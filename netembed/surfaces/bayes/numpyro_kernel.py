@@ -52,6 +52,7 @@ class SGHMC(MCMCKernel):
                 "or run a larger model of your own under NUTS or SVI."
             )
         self.model = model
+        self._compiled_begin = jax.jit(self._begin)
 
     def init(
         self,
@@ -72,7 +73,7 @@ class SGHMC(MCMCKernel):
                     f"init_params[{name!r}] has shape {jnp.shape(value)}, which fits no site: "
                     f"give any of {expected}."
                 )
-        return jax.jit(_for_each_chain(self._begin, rng_key))(rng_key, given)
+        return _for_each_chain(self._compiled_begin, rng_key)(rng_key, given)
 
     def sample(self, state: SGHMCState, model_args: Any, model_kwargs: Any) -> SGHMCState:
         return _for_each_chain(self._advance, state.rng_key)(state)

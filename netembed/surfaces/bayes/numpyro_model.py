@@ -22,6 +22,11 @@ from .arviz_data import DIMS, check_result, coordinates
 from .simulation import simulate_edges
 from .theta import as_sites, inside_bounds, sample_theta, turned_to, with_sites
 
+# NumPyro first runs a model outside `jit`, which would compile every operation separately.
+_all_pairs = jax.jit(all_pairs)
+_log_prior = jax.jit(log_prior, static_argnames="config")
+_log_likelihood = jax.jit(log_likelihood, static_argnames="config")
+
 
 class GraphModel:
     """A NumPyro model with the sample sites "z" and "offsets", for NUTS, SVI and `Predictive`.
@@ -69,18 +74,19 @@ class GraphModel:
                 "for each node, and pass dim= to fit for another width."
             )
         config = self.config if z is None else replace(self.config, base_prior=0.0)
-        pairs = all_pairs(self.network) if pairs is None else pairs
+        pairs = _all_pairs(self.network) if pairs is None else pairs
         params = sample_theta(self.params) if self.learn else self.params
         latent = Latent(
             self._site("z", 1.0) if z is None else jnp.asarray(z),
             self._site("offsets", jnp.exp(params.get("log_spread", 0.0))),
         )
-        numpyro.factor("log_prior", log_prior(params, latent, pairs, config))
+        numpyro.factor("log_prior", _log_prior(params, latent, pairs, config))
         if simulate:
-            edges = simulate_edges(numpyro.prng_key(), params, latent, self.fit.graph, config)
+            directed = self.fit.graph.directed
+            edges = simulate_edges(numpyro.prng_key(), params, latent, pairs.side, directed, config)
             numpyro.deterministic("edges", edges)
         else:
-            numpyro.factor("log_likelihood", log_likelihood(params, latent, pairs, config))
+            numpyro.factor("log_likelihood", _log_likelihood(params, latent, pairs, config))
         return latent
 
     def _site(self, name: str, spread: Any) -> Array:
