@@ -59,7 +59,7 @@ class FeatureMap:
         joined -= joined.mean(axis=0)
         column_scales = np.repeat(scales, [part.shape[1] for part, _ in parts])
         joined *= column_scales.astype(np.float32)
-        axes = _axes(joined, width, 0.5)
+        axes = principal_axes(joined, width, 0.5)
         values = joined @ axes
         self._lengths = np.maximum(np.linalg.norm(values, axis=1, keepdims=True), 1e-12)
         self._closeness, self._kernel_axes = closeness, scales[0] * axes[: closeness.shape[1]]
@@ -120,10 +120,11 @@ def walked(walk: sp.csr_array, values: np.ndarray, steps: int) -> np.ndarray:
 def principal(values: np.ndarray, count: int, power: float) -> np.ndarray:
     """Principal components whose spreads are raised to a power: 0 whitens, and 1 keeps them."""
     centred = values - values.mean(axis=0)
-    return centred @ _axes(centred, count, power)
+    return centred @ principal_axes(centred, count, power)
 
 
-def _axes(centred: np.ndarray, count: int, power: float) -> np.ndarray:
+def principal_axes(centred: np.ndarray, count: int, power: float) -> np.ndarray:
+    """The matrix that takes centred values to `principal`'s components."""
     variances, axes = np.linalg.eigh((centred.T @ centred).astype(float) / len(centred))
     # Anything smaller is rounding error, which whitening would blow up.
     kept = np.flatnonzero(variances > max(1e-6 * variances.max(initial=0), 1e-10))[::-1][:count]
