@@ -147,6 +147,11 @@ def test_a_mistake_is_one_line_and_changes_nothing(line, status, message, run, n
     assert out == "" and contents() == before
 
 
+def test_labels_after_a_column_of_row_numbers_are_refused(run):
+    Path("labels.csv").write_text('"","id","club"\n"1",0,"a"\n"2",1,"b"\n')
+    assert "Line 2 has 3 cells" in run("compare --dataset karate --labels labels.csv", 1)[1]
+
+
 def test_the_flags_keep_up_with_the_library():
     assert set(flags.NAMES) == set(inspect.signature(ne.read_graph).parameters) - {"path"}
     assert (FORMATS, tuple(METHODS)) == (flags.FORMATS, parser.METHODS)

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -119,7 +120,10 @@ def test_a_two_mode_graph_with_nothing_missing(show, stand_in):
     assert page.evaluate(f"{NODE_TRACE}.marker.symbol").count("square") == 2
 
 
-def test_300_000_nodes(show, stand_in, tmp_path):
+def test_300_000_nodes(show, stand_in, tmp_path, monkeypatch):
+    # The search of the whole graph has tests of its own, and would take most of this one's time.
+    search = partial(ne.missing_links, node=0)
+    monkeypatch.setattr("netembed.surfaces.report.missing_links", search)
     n = 300_000
     result = stand_in(ne.as_graph(np.c_[np.arange(n - 1), np.arange(1, n)], directed=True))
     page = show(result, ne.cluster(result, 4))

@@ -1,5 +1,7 @@
 """The `netembed` command. Nothing heavy is imported until the arguments are known to be good."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -18,6 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args.command is None:
         parser.print_help()
         return 0
+    # Python's last sweep through JAX's and pandas' objects would only delay the exit.
+    atexit.register(gc.freeze)
     try:
         if args.command != "info":
             use_compilation_cache()

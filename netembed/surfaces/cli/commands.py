@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from netembed import Graph, Result
     from netembed.inference.groups import Groups
 
+# Links that go to a file are printed only up to this many.
+PREVIEW = 10
+
 
 def info(args: Namespace) -> None:
     source = load_source(args)
@@ -74,7 +77,8 @@ def links(args: Namespace) -> None:
         search = ne.surprising_links if args.surprising else ne.missing_links
         rows = search(result, node, top=args.top, level=args.level)
     facts = {"level": args.level, "links": rows, "notes": [*result.graph.notes, *result.notes]}
-    _answer_with_table(args, facts, rows, as_text(rows) if len(rows) else "There is no such pair.")
+    shown = rows if args.output is None else rows.head(PREVIEW)
+    _answer_with_table(args, facts, rows, as_text(shown) if len(rows) else "There is no such pair.")
 
 
 def cluster(args: Namespace) -> None:

@@ -27,7 +27,12 @@ def add_reading_options(command: argparse.ArgumentParser) -> None:
     )
     add("--two-mode", action=switch, help="whether sources and targets are two sets of nodes")
     add("--negative", choices=("clip", "abs", "shift"), help="what to do with negative weights")
-    add("--unknown", metavar="nan|FILE", help="unobserved pairs: those with no value, or a list")
+    add(
+        "--unknown",
+        type=_unknown,
+        metavar="nan|FILE",
+        help="unobserved pairs: those with no value, or a list",
+    )
     add("--nodes", type=Path, metavar="FILE", help="every id, one to a row; may add lone nodes")
     add("--format", choices=FORMATS, metavar="NAME", help=", ".join(FORMATS))
     add("--header", action=switch, help="whether the first row names the columns")
@@ -44,6 +49,10 @@ def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 def _column(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
+
+
+def _unknown(text: str) -> str | Path:
+    return text if text == "nan" else Path(text)
 
 
 def _separator(text: str) -> str:

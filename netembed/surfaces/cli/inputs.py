@@ -36,7 +36,7 @@ def load_source(args: Namespace) -> "Graph | Result":
         return getattr(ne.datasets, args.dataset)()
     progress(args, f"Reading {args.file}")
     options = given(args, *NAMES)
-    pairs = None if args.unknown in (None, "nan") else Path(options.pop("unknown"))
+    pairs = options.pop("unknown") if isinstance(args.unknown, Path) else None
     nodes = options.pop("nodes", None)
     graph = ne.read_graph(args.file, **options)
     if nodes:

@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 
 from netembed.graph.core import Graph
 from netembed.graph.messages import count, some
 from netembed.graph.options import FileOptions
-from netembed.graph.readers.layout import Row, find_layout
+from netembed.graph.readers.layout import find_layout
 from netembed.graph.readers.text import decode, load, to_utf8
 
 from .printing import show_notes
@@ -35,8 +36,9 @@ def find_nodes(texts: Iterable[str], graph: Graph) -> list[Hashable]:
 def read_nodes(path: Path, graph: Graph) -> list[Hashable]:
     """One id from each line, of the type that the graph's ids have."""
     known = _by_text(graph)
-    lines = unicodedata.normalize("NFC", decode(to_utf8(load(path), None))).splitlines()
-    texts = [line.strip() for line in lines if line.strip()]
+    with _named(path):
+        lines = unicodedata.normalize("NFC", decode(to_utf8(load(path), None))).splitlines()
+    texts = [line if line in known else _unquoted(line) for line in map(str.strip, lines) if line]
     if texts and texts[0] not in known and texts[0].lower() in TITLES:
         del texts[0]
     numbered = all(isinstance(node, int) for node in graph.nodes)
@@ -47,18 +49,24 @@ def read_nodes(path: Path, graph: Graph) -> list[Hashable]:
 
 
 def read_pairs(path: Path, graph: Graph) -> list[tuple[Hashable, Hashable]]:
-    _, rows = _table(path, graph)
-    ends = find_nodes((cell for row in rows for cell in row.cells[:2]), graph)
+    with _named(path):
+        rows = _two_columns(path, _by_text(graph), "two ids")
+        ends = find_nodes((cell for row in rows for cell in row), graph)
     return list(zip(ends[::2], ends[1::2], strict=True))
 
 
 def read_labels(path: Path, graph: Graph) -> dict[Hashable, list[str]]:
     """The classes in the second column. A node with several rows has several classes."""
-    known, labels = _by_text(graph), {}  # type: ignore[var-annotated]
-    for row in _known_rows(path, _table(path, graph, 1)[1], known):
-        labels.setdefault(known[row.cells[0]], []).extend(filter(None, row.cells[1:2]))
-    if not any(labels.values()):
-        raise ValueError(f"{path.name} has no classes: give an id and a class in each row.")
+    known = _by_text(graph)
+    with _named(path):
+        rows = _two_columns(path, known, "an id and a class")
+    if strays := [name for name, _ in rows if name not in known]:
+        left_out = f"left out {count(len(strays), 'row')} whose id is not in the graph"
+        show_notes([f"{path.name}: {left_out}: {some(strays)}."])
+    labels: dict[Hashable, list[str]] = {}
+    for name, label in rows:
+        if label and name in known:
+            labels.setdefault(known[name], []).append(label)
     return labels
 
 
@@ -66,28 +74,31 @@ def _by_text(graph: Graph) -> dict[str, Hashable]:
     return {str(node): node for node in graph.nodes}
 
 
-def _table(path: Path, graph: Graph, width: int = 2) -> tuple[Row | None, list[Row]]:
-    """The header, if any, and the rows from the first that starts with an id of the graph."""
+def _unquoted(line: str) -> str:
+    return line[1:-1].replace('""', '"') if re.fullmatch('".*"', line) else line
+
+
+@contextmanager
+def _named(path: Path) -> Iterator[None]:
     try:
-        rows = list(find_layout(to_utf8(load(path), None), FileOptions()).rows())
+        yield
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None
-    known = _by_text(graph)
-    first = next((place for place, row in enumerate(rows) if row.cells[0] in known), None)
+
+
+def _two_columns(path: Path, known: Collection[str], wanted: str) -> list[tuple[str, str]]:
+    """The rows from the first that starts with an id. Those above it are a title and a header."""
+    rows = [
+        (row.line, [unicodedata.normalize("NFC", cell) for cell in row.cells])
+        for row in find_layout(to_utf8(load(path), None), FileOptions()).rows()
+    ]
+    first = next((place for place, (_, cells) in enumerate(rows) if cells[0] in known), None)
     if first is None:
-        raise ValueError(
-            f"No row of {path.name} starts with a node: put ids such as {some(known, 3)} first."
-        )
-    for row in rows[first:]:
-        if len(row.cells) < width:
-            raise ValueError(f"{path.name}: line {row.line} needs {count(width, 'cell')}.")
+        raise ValueError(f"No row starts with a node: put ids such as {some(known, 3)} first.")
+    for line, cells in rows[first:]:
+        if len(cells) > 2:
+            raise ValueError(f"Line {line} has {len(cells)} cells: keep only {wanted}.")
     if first:
-        show_notes([f"{path.name}: took line {rows[first - 1].line} as the header."])
-    return rows[first - 1] if first else None, rows[first:]
-
-
-def _known_rows(path: Path, rows: list[Row], known: dict[str, Hashable]) -> list[Row]:
-    if strays := [row.cells[0] for row in rows if row.cells[0] not in known]:
-        left_out = f"left out {count(len(strays), 'row')} whose id is not in the graph"
-        show_notes([f"{path.name}: {left_out}: {some(strays)}."])
-    return [row for row in rows if row.cells[0] in known]
+        above = some(cells[0] for _, cells in rows[:first])
+        show_notes([f"{path.name}: skipped {count(first, 'row')} above the first id: {above}."])
+    return [(cells[0], "".join(cells[1:])) for _, cells in rows[first:]]

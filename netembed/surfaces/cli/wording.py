@@ -4,6 +4,8 @@ import re
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from .flags import NAMES
+
 Noted = TypeVar("Noted")
 
 PHRASES = {
@@ -12,15 +14,15 @@ PHRASES = {
     "directed=True or False": "--directed or --undirected",
     "directed=False": "--undirected",
 }
-SWITCHES = "weight|directed|header|two_mode"
-FLAGS = "source|target|negative|unknown|format|separator|decimal|encoding|label|dim|seed|top|level"
-# A name that follows a quote is part of the user's own text.
-ARGUMENT = re.compile(rf"(?<![\w'\"])({SWITCHES}|{FLAGS}|effort|method|k)=(True|False|)")
+FLAGS = (*NAMES, "dim", "seed", "effort", "top", "level", "share", "method", "k")
+# After a quote a name is the user's own text, and after "Chose" or "Took" it reports a value.
+NOT_ADVICE = r"(?<![\w'\"])(?<!Chose )(?<!Took )"
+ARGUMENT = re.compile(rf"{NOT_ADVICE}({'|'.join(FLAGS)})=(True|False|)")
 
 
 def in_flags(message: str) -> str:
     for phrase, flag in PHRASES.items():
-        message = re.sub(rf"(?<!['\"]){re.escape(phrase)}", flag, message)
+        message = re.sub(NOT_ADVICE + re.escape(phrase), flag, message)
     return ARGUMENT.sub(_flag, message)
 
 

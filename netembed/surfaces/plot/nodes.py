@@ -146,7 +146,7 @@ def _draw_regions(ax: Axes, centres: np.ndarray, semi_axes: np.ndarray, codes: n
     fill, line = (_colours(codes, share * strength) for share in (0.05, 0.7))
     ax.add_collection(PolyCollection(list(outlines), fc=fill, ec=line, lw=0.9))
     if len(centres) <= ELLIPSES:
-        ax.scatter(*centres.T, s=5, color=INK, linewidths=0, zorder=3)
+        ax.scatter(centres[:, 0], centres[:, 1], s=5, color=INK, linewidths=0, zorder=3)
 
 
 def _draw_nodes(
@@ -157,7 +157,8 @@ def _draw_nodes(
     for rows, marker in ((~second, "o"), (second, "s")):
         if rows.any():
             ax.scatter(
-                *points[rows].T,
+                points[rows, 0],
+                points[rows, 1],
                 s=np.clip(400 / np.sqrt(n), 1, 48),
                 c=_colours(codes[rows]),
                 marker=marker,
@@ -174,8 +175,9 @@ def _draw_nodes(
 
 def _name_nodes(ax: Axes, nodes: list[Hashable], points: np.ndarray, rows: np.ndarray) -> None:
     for row in rows:
-        ax.scatter(*points[row], s=60, facecolors="none", edgecolors=INK, zorder=3)
-        name = ax.annotate(literal(nodes[row]), points[row], (6, 5), textcoords="offset points")
+        x, y = points[row]
+        ax.scatter(x, y, s=60, facecolors="none", edgecolors=INK, zorder=3)
+        name = ax.annotate(literal(nodes[row]), (x, y), (6, 5), textcoords="offset points")
         name.set(
             color=INK, fontsize="small", path_effects=[withStroke(linewidth=2.5, foreground="w")]
         )

@@ -10,12 +10,12 @@ function element(tag, ...children) {
   return made;
 }
 
-// Buttons for the first few of some nodes, separated by commas.
+// Buttons for the first few of some nodes.
 function nodeList(rows, most) {
   const parts = rows.slice(0, most).flatMap((row) => {
     const button = Object.assign(element("button", ids[row]), { className: "node" });
     button.dataset.row = row;
-    return [", ", button];
+    return [" ", button];
   });
   return [...parts.slice(1), rows.length > most ? ` and ${(rows.length - most).toLocaleString("en")} more` : ""];
 }

@@ -91,8 +91,8 @@ function regionTrace(rows, colour, strong) {
       return [xOf(row) + a * cos + b * sin, yOf(row) + c * cos + d * sin];
     });
   };
-  const line = { color: strong ? colour : `${colour}45`, width: strong ? 1.5 : 1 };
-  return lineTrace(rows.map(outline), { line, ...(strong && { fill: "toself", fillcolor: `${colour}14` }) });
+  const line = { color: strong ? colour : `${colour}45`, width: strong ? 1.2 : 1 };
+  return lineTrace(rows.map(outline), { line, ...(strong && { fill: "toself", fillcolor: `${colour}0c` }) });
 }
 
 // Names for as many nodes as have room, with the best-linked first.
@@ -112,7 +112,7 @@ function nameTrace(rows) {
     y: named.map(yOf),
     text: named.map(shortName),
     mode: "markers+text",
-    marker: { size: 12, opacity: 0 },
+    marker: { size: named.map((row) => (row === state.selected ? 22 : 12)), opacity: 0 },
     textposition: "top center",
     textfont: { size: 10, color: "#3e4a59", shadow: "0 0 2px #fff, 0 0 2px #fff" },
     hoverinfo: "skip",
@@ -171,8 +171,8 @@ function drawMap() {
       traces.push(regionTrace(some.filter((row) => colourOf(row) === colour), colour, false));
     }
   }
-  traces.push(edgeTrace(near.slice(1).map((row) => [selected, row]), "#1f293360"));
-  if (view.semiAxes) traces.push(regionTrace([selected], colourOf(selected), true));
+  traces.push(edgeTrace(near.slice(1).map((row) => [selected, row]), near.length > 40 ? "#1f293312" : "#1f293360"));
+  if (view.semiAxes) traces.push(regionTrace([selected], colours.ink, true));
   traces.push(nodeTrace(rows), ringTrace(selected));
   traces.push(nameTrace(inView.length > MAX_NAMED ? [selected] : inView));
   byId("shown").textContent = remarks.join(" ");
