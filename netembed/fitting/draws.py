@@ -7,10 +7,7 @@ import numpy as np
 
 from netembed.model.decoder import Latent, Params, first_layer, with_first_layer
 from netembed.sampler.axes import Relevance
-from netembed.sampler.kernel import State
 from netembed.toolbox.alignment import common_rotations
-
-from .chains import stack
 
 
 class Aligned(NamedTuple):
@@ -21,38 +18,56 @@ class Aligned(NamedTuple):
     information: np.ndarray
 
 
+class Stored(NamedTuple):
+    """Draws as they came, with leaves that begin with (chain, draw)."""
+
+    latent: Latent
+    params: Params
+    relevance: Relevance
+
+
 class Draws:
-    """Storage for (chain, draw, ...) arrays, without the padding or the dropped axes."""
+    """Storage for the draws, without the padding or the dropped axes."""
 
     def __init__(self, n: int) -> None:
-        self.n = n
-        self.latent = Latent(*np.empty((2, 0)))
-        self.rest: list[tuple[Params, Relevance]] = []
+        self.n, self.count = n, 0
+        self.store: Any = None
 
     def __len__(self) -> int:
-        return len(self.rest)
+        return self.count
 
-    def add(self, states: list[State], relevance: Relevance, dim: int, capacity: int) -> None:
-        if not self.rest:
-            shape, widths = (
-                (len(states), capacity, self.n),
-                (dim, states[0].latent.offsets.shape[1]),
+    def add(
+        self, latent: Latent, params: Params, relevance: Relevance, dim: int, capacity: int
+    ) -> None:
+        """Keep one draw of every chain."""
+        latent = Latent(latent.z[:, : self.n, :dim], latent.offsets[:, : self.n])
+        draw = jax.tree.map(lambda leaf: leaf[:, None], Stored(latent, params, relevance))
+        self.extend(draw, capacity)
+
+    def extend(self, draws: Stored, capacity: int) -> None:
+        """Append draws, making room for `capacity` of them the first time."""
+        if self.store is None:
+            self.store = jax.tree.map(
+                lambda leaf: np.empty((len(leaf), capacity, *leaf.shape[2:]), leaf.dtype), draws
             )
-            self.latent = Latent(*(np.empty((*shape, width), np.float32) for width in widths))
-        for chain, state in enumerate(states):
-            for store, values in zip(self.latent, state.latent, strict=True):
-                store[chain, len(self)] = np.asarray(values)[: self.n, : store.shape[-1]]
-        self.rest.append((stack([state.params for state in states]), relevance))
+        end = self.count + draws.latent.z.shape[1]
+        for store, values in zip(*map(jax.tree.leaves, (self.store, draws)), strict=True):
+            store[:, self.count : end] = values
+        self.count = end
+
+    def stored(self) -> Stored:
+        return jax.tree.map(lambda leaf: leaf[:, : self.count], self.store)
 
     def aligned(self, principal: bool) -> Aligned:
-        """Turn every draw to common axes, in order of importance. W¹ turns too, so no q_ij moves."""
-        params, relevance = jax.tree.map(lambda leaf: leaf.swapaxes(0, 1), stack(self.rest))
-        z, offsets = (np.asarray(store[:, : len(self)]) for store in self.latent)
+        """Turn every draw to common axes, in order of importance. W¹ turns too, so q stays."""
+        (z, offsets), params, relevance = self.stored()
         dim, rotations = z.shape[-1], common_rotations(z)
 
+        def turned(matrices: np.ndarray) -> np.ndarray:
+            return rotations.swapaxes(-1, -2) @ matrices[..., :dim, :dim] @ rotations
+
         def mean_after_rotation(matrices: np.ndarray) -> np.ndarray:
-            kept = matrices[..., :dim, :dim]
-            return (rotations.swapaxes(-1, -2) @ kept @ rotations).mean(axis=(0, 1))
+            return turned(matrices).mean(axis=(0, 1))
 
         if principal:
             rotations = rotations @ np.linalg.eigh(mean_after_rotation(relevance.information))[1]
@@ -64,6 +79,9 @@ class Draws:
 
         kernel = rotations.swapaxes(-1, -2) @ first_layer(params)["kernel"][..., :dim, :]
         params = with_first_layer(params, kernel=kernel)
+        if prior := params.get("prior"):
+            prior["loadings"] = prior["loadings"][..., :dim] @ rotations
+            prior["precision"] = turned(prior["precision"])
         if "units" in params:
             params["units"] = {name: leaf[:, :, : self.n] for name, leaf in params["units"].items()}
         return Aligned(z, offsets, params, np.sqrt(squares[order]), information[order])

@@ -1,11 +1,13 @@
-"""Writing a file so that a failure loses nothing."""
+"""Writing a file so that a failure loses nothing, and reading one only if it is whole."""
 
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+
+import numpy as np
 
 
 @contextmanager
@@ -14,7 +16,10 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: its folder does not exist. Create it first.")
-    partial = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
+    if target.exists() and not target.is_file():
+        raise OSError(f"Cannot write {path}: it exists and is not a plain file. Name a file.")
+    # The name's end is kept for its suffixes. All of it could pass the file system's limit.
+    partial = target.with_name(f".{secrets.token_hex(4)}.{target.name[-50:]}")
     try:
         partial.touch()
         if target.is_file():
@@ -25,3 +30,24 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def checked_arrays(
+    path: str | os.PathLike[str], marker: str, complaint: str
+) -> Iterator[Mapping[str, np.ndarray]]:
+    """Yield the arrays of an undamaged .npz file that has one named `marker`.
+
+    Any other file, and any failure to make sense of the arrays, is a ValueError of `complaint`.
+    """
+    with Path(path).open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+                # NumPy reads only as far as an array's shape says, which can skip the checksum.
+                if marker not in arrays or arrays.zip is None or arrays.zip.testzip():
+                    raise ValueError("An array is missing or fails its checksum.")
+                yield arrays
+        except MemoryError:
+            raise
+        except Exception as error:  # zipfile and NumPy have a dozen kinds for damaged bytes
+            raise ValueError(complaint) from error

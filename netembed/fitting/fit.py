@@ -1,5 +1,6 @@
 """The main job: from a graph to its dimension and its draws."""
 
+import os
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -7,15 +8,18 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from netembed.graph.adapters import as_graph
+from netembed.graph.attributes import score_attributes
 from netembed.graph.core import Graph
 from netembed.model.config import Config
 from netembed.model.network import prepare
 from netembed.toolbox.checks import check_dim
 
+from .checkpoint import Checkpoint, held_interrupts
 from .notes import describe
 from .plan import make_plan
 from .result import Result
 from .run import Run
+from .sharding import chains_on
 
 # The most candidates that `fit` raises its own ceiling to.
 MAX_CEILING = 64
@@ -29,8 +33,11 @@ def fit(
     *,
     dim: int | None = None,
     effort: str = "standard",
+    attributes: Any = None,
     config: Config | None = None,
     progress: bool = True,
+    checkpoint: str | os.PathLike[str] | None = None,
+    mesh: Any = None,
 ) -> Result:
     """Embed a graph: choose the number of dimensions, and draw positions from the posterior.
 
@@ -39,8 +46,13 @@ def fit(
         seed: The same seed gives the same result on one machine.
         dim: Fixes the number of dimensions, which is otherwise the number that the graph supports.
         effort: "quick", "standard" or "thorough": how long the chains run.
+        attributes: Numbers or categories that inform the positions, gaps allowed: a DataFrame
+            indexed by id, or a dense or sparse matrix with a row for each node.
         config: Other settings, such as `Config.published()`.
         progress: Whether a long fit shows a progress bar on standard error.
+        checkpoint: A file that holds the work so far, and is removed at the end. If the fit is
+            stopped or killed, the same call goes on from there to the same result.
+        mesh: A `jax.sharding.Mesh` with the axes "chains", "nodes" or both, to spread the work.
 
     Raises:
         ValueError: If the graph has no edges or an argument is impossible.
@@ -48,28 +60,54 @@ def fit(
     """
     graph, config = as_graph(graph), Config() if config is None else config
     _check_arguments(graph, seed, dim, config)
-    most = graph.n_nodes - 1
-    network = prepare(graph, config, pad=True)
-    candidates = min(max(config.max_dim, dim or 0), most)
+    if attributes is not None:
+        graph = _with_attributes(graph, attributes, config)
+    if mesh is not None:
+        config = replace(config, chains=chains_on(mesh, config.chains))
+    network, most = prepare(graph, config, pad=True), graph.n_nodes - 1
+    keeper = Checkpoint(checkpoint, network, config, int(seed), dim, effort)
+    snapshot = keeper.read()
+    candidates = (
+        snapshot.evidence.shape[1] if snapshot else min(max(config.max_dim, dim or 0), most)
+    )
     while True:
         settings = replace(config, max_dim=candidates)
-        plan = make_plan(network, settings, effort, dim)
-        run = Run(graph, network, settings, plan, seed, dim)
-        hidden = not progress
-        with tqdm(
-            total=plan.steps, unit="step", delay=PATIENCE, leave=False, disable=hidden
-        ) as bar:
-            while not run.warm:
-                bar.update(run.advance())
-            # Free output units overfit, so more candidates would only survive as well.
-            crowded = dim is None and run.dim == candidates and config.output == "tied"
-            if crowded and candidates < min(MAX_CEILING, most):
-                candidates = min(2 * candidates, MAX_CEILING, most)
-                continue
-            while not run.done:
-                bar.update(run.advance())
-        result = run.result()
-        return replace(result, notes=describe(result, dim, config.max_dim, effort))
+        run = Run(
+            graph, network, settings, make_plan(network, settings, effort, dim), seed, dim, mesh
+        )
+        # Free output units overfit, so more candidates would only survive as well.
+        can_rise = dim is None and config.output == "tied" and candidates < min(MAX_CEILING, most)
+        if snapshot:
+            run.restore(snapshot)
+        else:
+            run.begin()
+        _drive(run, keeper, can_rise, progress)
+        if run.done:
+            result = run.result()
+            keeper.remove()
+            return replace(result, notes=describe(result, dim, config.max_dim, effort))
+        candidates, snapshot = min(2 * candidates, MAX_CEILING, most), None
+
+
+def _drive(run: Run, keeper: Checkpoint, can_rise: bool, progress: bool) -> None:
+    """Advance to the end, or only through the warm-up if that calls for more candidates."""
+    options = {"unit": "step", "delay": PATIENCE, "leave": False, "disable": not progress}
+    bar = tqdm(total=run.plan.steps, initial=run.steps, **options)
+    with bar, held_interrupts() as pressed:
+        while not (run.done or can_rise and run.warm and run.dim == run.config.max_dim):
+            run.advance()
+            bar.update(run.steps - bar.n)
+            keeper.after_round(run)
+            if pressed:
+                keeper.write(run)
+                raise KeyboardInterrupt(f"Stopped at step {run.steps}; the same call will go on.")
+
+
+def _with_attributes(graph: Graph, table: Any, config: Config) -> Graph:
+    if not config.base_prior:
+        raise ValueError("Attributes act through z's normal prior, which base_prior=0 turns off.")
+    attributes, notes = score_attributes(table, graph.nodes)
+    return replace(graph, attributes=attributes, notes=(*graph.notes, *notes))
 
 
 def _check_arguments(graph: Graph, seed: Any, dim: Any, config: Any) -> None:

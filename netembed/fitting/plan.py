@@ -6,18 +6,17 @@ import numpy as np
 
 from netembed.graph.options import check_choice
 from netembed.model.config import Config
-from netembed.model.knobs import K
 from netembed.model.network import Network
 from netembed.model.outputs import count_offsets
 
 # Steps of warm-up and of sampling on a large graph.
 EFFORTS = {
     "quick": (150, 40),
-    "standard": (K("warm", 450), K("samp", 240)),
+    "standard": (450, 240),
     "thorough": (2000, 1200),
 }
 # Below this many pairs a step, compiling takes longer than running, so the chains run longer.
-SMALL, MOST_LONGER = K("small", 3e5), K("most", 6.0)
+SMALL, MOST_LONGER = 3e5, 6.0
 ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS = 10, 20, 100
 MIN_DRAWS, MAX_DRAWS = 10, 100
 

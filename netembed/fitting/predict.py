@@ -19,16 +19,6 @@ from .result import Result
 BATCHES = (64, 2048)
 
 
-def edge_probability(result: Result, pairs: Any) -> np.ndarray:
-    """The posterior mean probability of an edge for each pair of ids, as an (m,) array.
-
-    In a directed graph it is that of the arc from the pair's first node to its second. A node with
-    itself, and two nodes of one mode, get 0.
-    """
-    batches = probability_batches(result, result.graph.pair_rows(pairs))
-    return np.concatenate([np.empty(0), *(batch.mean(axis=(0, 1)) for batch in batches)])
-
-
 def probability_draws(result: Result, rows: np.ndarray) -> np.ndarray:
     """(chain, draw, m) edge probabilities for (m, 2) row numbers."""
     empty = np.empty((*result.draws.shape[:2], 0))

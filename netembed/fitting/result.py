@@ -88,7 +88,7 @@ class Result:
             f"Fit of {self.graph!r}: {count(self.dim, 'dimension')} of {len(self.importance)} "
             f"candidates, {count(chains, 'chain')} of {count(draws, 'draw')}"
         )
-        return "\n  ".join([head, repr(self.diagnostics), *self.notes])
+        return "\n  ".join([head, repr(self.diagnostics), *self.graph.notes, *self.notes])
 
     def _repr_html_(self) -> str:
         head, *lines = (escape(line) for line in repr(self).split("\n  "))

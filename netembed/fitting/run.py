@@ -1,120 +1,153 @@
 """One pass of the chains: the warm-up, in which dimensions are dropped, and then the draws."""
 
 from dataclasses import replace
+from typing import Any, NamedTuple
 
+import jax
 import numpy as np
 
 from netembed.graph.core import Graph
 from netembed.model.config import Config
-from netembed.model.knobs import K
 from netembed.model.network import Network
+from netembed.sampler.kernel import RUNAWAY, State
 from netembed.sampler.selection import next_dimension, select_dimension
 
-from .chains import Chains
-from .draws import Draws
+from .chains import Chains, stack, unstack
+from .draws import Draws, Stored
 from .plan import Plan
 from .result import History, Result
+from .rounds import Report
+from .sharding import ShardedChains
 from .start import spectral_start
 
 # The weight of a round's G_j and I_j against those of the rounds before it.
 FRESH = 0.5
 
 
+class Snapshot(NamedTuple):
+    """All that a run needs in order to go on."""
+
+    states: State
+    dim: Any
+    evidence: np.ndarray
+    history: History
+    draws: Stored | None
+
+
 class Run:
     """A fit in progress, which `advance` moves on by one round of steps."""
 
     def __init__(
-        self, graph: Graph, network: Network, config: Config, plan: Plan, seed: int, dim: int | None
+        self,
+        graph: Graph,
+        network: Network,
+        config: Config,
+        plan: Plan,
+        seed: int,
+        fixed_dim: int | None,
+        mesh: Any = None,
     ) -> None:
-        self.graph, self.config, self.plan, self.fixed_dim = graph, config, plan, dim
-        rng = np.random.default_rng(seed)
-        self.chains = Chains(network, config, plan.chains, rng)
-        spectral = config.start == "spectral"
-        self.chains.begin(
-            spectral_start(graph, config.max_dim, rng) if spectral else None, plan.warmup
+        self.graph, self.config, self.plan, self.fixed_dim = graph, config, plan, fixed_dim
+        self.rng, self.padded_size = np.random.default_rng(seed), len(network.present)
+        arguments = (
+            network,
+            config,
+            self.rng.integers(2**32, size=(plan.chains, 2), dtype=np.uint32),
         )
+        self.chains = Chains(*arguments) if mesh is None else ShardedChains(*arguments, mesh)
         self.dim = config.max_dim
-        self.importance, self.information = np.zeros((2, self.dim))
+        self.evidence = np.zeros((2, self.dim))  # G_j and I_j, smoothed over the rounds
         self.history: list[History] = []
         self.draws = Draws(graph.n_nodes)
 
     @property
+    def steps(self) -> int:
+        return int(self.history[-1].step) if self.history else 0
+
+    @property
     def warm(self) -> bool:
-        return len(self.history) >= len(self.plan.warmup_rounds)
+        return self.steps >= self.plan.warmup
 
     @property
     def done(self) -> bool:
-        return len(self.draws) == self.plan.draws
+        return self.warm and len(self.draws) == self.plan.within_memory(self.dim).draws
 
-    def advance(self) -> int:
-        """Run one round, and return its number of steps."""
-        drawing = self.warm
-        steps = self.plan.thin if drawing else self.plan.warmup_rounds[len(self.history)]
-        keep = self.dim if drawing else self._next_dimension(self.chains.steps + steps)
-        report = self.chains.advance(steps, keep)
-        information, squares = (
-            np.diagonal(matrices, axis1=1, axis2=2).mean(axis=0).clip(0)
-            for matrices in report.relevance
-        )
-        row = (
-            self.chains.steps,
-            self.dim,
-            np.sqrt(squares),
-            information,
-            report.temperature.mean(),
-        )
-        self.history.append(History(*map(np.asarray, row)))
-        if drawing:
-            self.draws.add(self.chains.states, report.relevance, self.dim, self.plan.draws)
-            return steps
-        # A dropped axis keeps the figures that it was dropped for.
-        fresh = FRESH if len(self.history) > 1 else 1
-        self.importance[:keep] += fresh * (np.sqrt(squares) - self.importance)[:keep]
-        self.information[:keep] += fresh * (information - self.information)[:keep]
-        self.dim = keep
-        if K("v", 0) and len(self.history) % (len(self.plan.warmup_rounds) // 10) == 0:
-            p = self.chains.states[0].params
-            print(
-                self.chains.steps,
-                keep,
-                {
-                    k: np.round(np.asarray(v, float), 2).tolist()
-                    for k, v in p.items()
-                    if np.size(v) < 4 and k not in ("hidden", "units")
-                },
-                np.linalg.norm(p["hidden"]["Dense_0"]["kernel"], axis=1)[:keep:3].round(2),
-                self.information[:keep].round(1).tolist(),
-                row[-1].round(2),
+    def begin(self) -> None:
+        start = None
+        if self.config.start == "spectral":
+            start = spectral_start(self.graph, self.dim, self.rng)
+            start = start._replace(
+                z=np.pad(start.z, ((0, self.padded_size - len(start.z)), (0, 0)))
             )
-        if self.warm:
-            self.plan = self.plan.within_memory(self.dim)
-        return steps
+        self.chains.begin(start, self.plan.warmup)
+
+    def advance(self) -> None:
+        drawing, plan = self.warm, self.plan.within_memory(self.dim)
+        steps = plan.thin if drawing else plan.warmup_rounds[len(self.history)]
+        keep = self.dim if drawing else self._next_dimension(steps)
+        report = self.chains.advance(steps, keep)
+        self._check(report, steps)
+        information, squares = np.diagonal(report.relevance, axis1=2, axis2=3).mean(axis=1).clip(0)
+        latest = np.stack([np.sqrt(squares), information])
+        if drawing:
+            latent, params = self.chains.fetch(lambda state: (state.latent, state.params))
+            self.draws.add(latent, params, report.relevance, self.dim, plan.draws)
+        else:
+            # A dropped axis keeps the figures that it was dropped for.
+            fresh = FRESH if self.history else 1
+            self.evidence[:, :keep] += fresh * (latest - self.evidence)[:, :keep]
+        row = (self.steps + steps, self.dim, *latest, report.temperature.mean())
+        self.history.append(History(*map(np.asarray, row)))
+        self.dim = keep
 
     def _next_dimension(self, steps: int) -> int:
         wanted = self.fixed_dim
         if wanted is None:
+            importance, information = self.evidence[:, : self.dim]
             # Before the first round there is no evidence against any dimension.
-            evidence = (self.importance[: self.dim], self.information[: self.dim], self.config)
-            wanted = select_dimension(*evidence) if self.history else self.dim
-        progress = steps / self.plan.warmup
-        return next_dimension(self.dim, wanted, progress, len(self.plan.warmup_rounds))
+            wanted = (
+                select_dimension(importance, information, self.config) if self.history else self.dim
+            )
+        return next_dimension(
+            self.dim, wanted, self.steps / self.plan.warmup, steps / self.plan.warmup
+        )
+
+    def _check(self, report: Report, steps: int) -> None:
+        first, last = self.steps + 1, self.steps + steps
+        finite = all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(report))
+        limit = RUNAWAY * max(float(self.config.at("temperature", last)), 1)
+        if finite and report.temperature.max() < limit:
+            return
+        size, rate = (float(self.config.at(name, last)) for name in ("step_size", "learning_rate"))
+        raise FloatingPointError(
+            f"The chain diverged between iterations {first} and {last}. Usually a step is too "
+            f"long for the posterior's curvature: lower the Config's step_size={size:g}, or else "
+            f"its learning_rate={rate:g}, to a tenth or less."
+        )
+
+    def snapshot(self) -> Snapshot:
+        states = self.chains.fetch(lambda state: state)
+        draws = self.draws.stored() if len(self.draws) else None
+        return Snapshot(states, self.dim, self.evidence, stack(self.history), draws)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.chains.restore(snapshot.states)
+        self.dim, self.evidence = int(snapshot.dim), snapshot.evidence
+        self.history = unstack(snapshot.history)
+        if snapshot.draws is not None:
+            self.draws.extend(snapshot.draws, self.plan.within_memory(self.dim).draws)
 
     def result(self) -> Result:
-        plan, aligned = self.plan, self.draws.aligned(self.config.adaptive)
-        used = replace(
-            self.config,
-            chains=plan.chains,
-            warmup=plan.warmup,
-            draws=len(self.draws),
-            thin=plan.thin,
-        )
+        plan, aligned = self.plan.within_memory(self.dim), self.draws.aligned(self.config.adaptive)
+        used = {name: getattr(plan, name) for name in ("chains", "warmup", "draws", "thin")}
+        importance, information = self.evidence[:, self.dim :]
         return Result(
             self.graph,
-            used,
+            replace(self.config, **used),
             aligned.z,
             aligned.offsets,
             aligned.params,
-            np.r_[aligned.importance, self.importance[self.dim :]],
-            np.r_[aligned.information, self.information[self.dim :]],
-            History(*map(np.array, zip(*self.history, strict=True))),
+            np.r_[aligned.importance, importance],
+            np.r_[aligned.information, information],
+            stack(self.history),
         )

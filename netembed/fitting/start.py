@@ -6,13 +6,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from netembed.graph.core import Graph
-from netembed.model.knobs import K
 from netembed.model.network import standard_weights
 
-FILTER_DEGREE = K("fdeg", 8)
+FILTER_ROUNDS, FILTER_DEGREE = 10, 8
 SPARE_VECTORS = 4
 # How far past the edge of the noise a negative eigenvalue must lie to count.
-MARGIN = K("margin", 1.05)
+MARGIN = 1.05
 
 
 class Start(NamedTuple):
@@ -24,10 +23,10 @@ class Start(NamedTuple):
 def spectral_start(graph: Graph, dim: int, rng: np.random.Generator) -> Start:
     n, links = graph.n_nodes, _affinity(graph)
     degree = links.sum(axis=1)
-    scale = sp.diags_array((degree + K("tau", 0.25) * degree.mean()) ** -0.5)
+    scale = sp.diags_array((degree + 0.25 * degree.mean()) ** -0.5)
     matrix = (scale @ links @ scale).tocsr()
 
-    values, vectors = _top_eigenpairs(matrix, dim + 1, K("rounds", 10), rng)
+    values, vectors = _top_eigenpairs(matrix, dim + 1, FILTER_ROUNDS, rng)
     if graph.second_mode is None:
         negative = _opposites(matrix, values[0] * vectors[:, 0], dim, rng)
         values, vectors = np.r_[values, negative[0]], np.c_[vectors, negative[1]]
@@ -46,9 +45,7 @@ def spectral_start(graph: Graph, dim: int, rng: np.random.Generator) -> Start:
     # Under a Gaussian link of weight w, linked nodes have a correlation of 2 w² / (1 + 2 w²).
     agreement = mirror * np.sum(z * (links @ z), axis=0) / (degree @ z**2 + 1e-12)
     agreement = np.clip(agreement, 0.05, 0.999)
-    return Start(
-        z, K("scale", 1.0) * np.sqrt(agreement / (2 - 2 * agreement)).astype(np.float32), mirror
-    )
+    return Start(z, np.sqrt(agreement / (2 - 2 * agreement)).astype(np.float32), mirror)
 
 
 def _affinity(graph: Graph) -> sp.csr_array:

@@ -2,21 +2,20 @@
 
 import json
 import os
-import zipfile
-import zlib
+import sys
 from collections.abc import Hashable, Mapping
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from flax.traverse_util import flatten_dict, unflatten_dict
 
+from netembed.graph.attributes import Attributes
 from netembed.graph.core import Graph
 from netembed.model.config import SCHEDULES, Config
 
-from .files import replacing
+from .files import checked_arrays, replacing
 from .result import History, Result
 
 FORMAT, VERSION = "netembed fit", 1
@@ -36,6 +35,10 @@ def save(result: Result, path: str | os.PathLike[str]) -> None:
         )
     graph, last_step = result.graph, result.history.step[-1]
     settings = {name: float(result.config.at(name, last_step)) for name in SCHEDULES}
+    # A schedule may end at 0, which a Config refuses as a constant.
+    settings |= {
+        name: max(settings[name], sys.float_info.min) for name in ("step_size", "friction")
+    }
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -51,30 +54,36 @@ def save(result: Result, path: str | os.PathLike[str]) -> None:
             tree[name] = {part: getattr(matrix, part) for part in CSR_PARTS}
     if graph.second_mode is not None:
         tree["second_mode"] = graph.second_mode
-    tree["header"] = np.frombuffer(json.dumps(header, default=np.generic.item).encode(), np.uint8)
+    if graph.attributes is not None:
+        tree["attributes"] = dict(vars(graph.attributes))
+        header["attributes"] = tree["attributes"].pop("columns")
+    arrays = flatten_dict(tree, sep="/")
+    # As JSON escapes, two lone surrogates in a row would come back as one character.
+    text = json.dumps(
+        header | {"arrays": list(arrays)}, ensure_ascii=False, default=np.generic.item
+    )
+    arrays["header"] = np.frombuffer(text.encode(errors="surrogatepass"), np.uint8)
     with replacing(path) as partial, partial.open("wb") as file:
-        np.savez(file, allow_pickle=False, **flatten_dict(tree, sep="/"))
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def load(path: str | os.PathLike[str]) -> Result:
     """Read a fit that `save` wrote. Nothing in the file is ever run."""
-    with Path(path).open("rb") as file:
-        try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-                header = json.loads(arrays["header"].tobytes())
-                if header["format"] == FORMAT and header["version"] == VERSION:
-                    return _build(header, unflatten_dict(dict(arrays), sep="/"))
-                newer = header["format"] == FORMAT and header["version"] > VERSION
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
-            newer = False
-    if newer:
-        raise ValueError(
-            f"{path} has format version {header['version']}, and this release reads up to "
-            f"{VERSION}: upgrade netembed."
-        )
-    raise ValueError(
+    complaint = (
         f"{path} is not a whole netembed fit: it was cut short or damaged, or another program "
         "wrote it. Use a file from netembed.save or `netembed fit`."
+    )
+    with checked_arrays(path, "header", complaint) as arrays:
+        header = json.loads(arrays["header"].tobytes())
+        if header["format"] != FORMAT:
+            raise ValueError("The header is another program's.")
+        if header["version"] <= VERSION:
+            # The archive's own list of names has no checksum.
+            listed = {name: arrays[name] for name in header["arrays"]}
+            return _build(header, unflatten_dict(listed, sep="/"))
+    raise ValueError(
+        f"{path} has format version {header['version']}, and this release reads up to "
+        f"{VERSION}: upgrade netembed."
     )
 
 
@@ -90,6 +99,8 @@ def _build(header: Mapping[str, Any], tree: Mapping[str, Any]) -> Result:
     for matrix in matrices.values():
         matrix.check_format()
     facts = header["graph"] | {"notes": tuple(header["graph"]["notes"])}
+    if "attributes" in tree:
+        facts["attributes"] = Attributes(columns=header["attributes"], **tree["attributes"])
     return Result(
         graph=Graph(nodes, second_mode=tree.get("second_mode"), **matrices, **facts),
         config=Config(**header["config"]),

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from .attributes import Attributes
 from .ids import NodeIndex
 from .messages import count
 
@@ -25,6 +26,7 @@ class Graph:
         second_mode: For a two-mode graph, True for the nodes of the second set.
         unknown: (n, n) pattern of the pairs that are neither edges nor non-edges.
         notes: What was merged, left out or assumed on the way in.
+        attributes: The scores of the node attributes that `fit` was given.
     """
 
     nodes: list[Hashable]
@@ -34,6 +36,7 @@ class Graph:
     second_mode: np.ndarray | None = None
     unknown: sp.csr_array | None = None
     notes: tuple[str, ...] = ()
+    attributes: Attributes | None = None
 
     @property
     def n_nodes(self) -> int:

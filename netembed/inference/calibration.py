@@ -12,8 +12,9 @@ from netembed.toolbox.checks import check_counts
 from netembed.toolbox.splits import LinkSplit
 
 from .draws import check_result, thinned
-from .links import edge_rows, is_linked, mean_probability
-from .tiles import SIDE, probability_tiles
+from .estimate import mean_probability, probability_tiles
+from .links import edge_rows, is_linked
+from .tiles import SIDE
 
 # A sum over all pairs is exact up to this many nodes, and estimated beyond.
 EXACT_NODES = 8 * SIDE

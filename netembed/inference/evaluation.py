@@ -18,8 +18,9 @@ from netembed.toolbox.points import as_points, point_ids, unit_rows
 from netembed.toolbox.splits import LinkSplit
 
 from .calibration import calibration, calibration_error, check_split, expected_edges, reliability
+from .estimate import mean_probability
 from .labels import as_labels
-from .links import edge_rows, mean_probability
+from .links import edge_rows
 from .tiles import count_ordered_pairs
 
 __all__ = [

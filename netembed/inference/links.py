@@ -13,7 +13,8 @@ from netembed.graph.ids import id_array
 from netembed.toolbox.checks import check_counts
 
 from .draws import check_level, check_result, interval, pooled, thinned
-from .tiles import SIDE, Tile, can_link, probability_tiles
+from .estimate import from_draws, mean_probability, probability_tiles
+from .tiles import SIDE, Tile, can_link
 
 # A search first ranks its pairs on a few draws: as many as make this many scores in all.
 TILE_SCORES, LISTED_SCORES, MIN_DRAWS = 100_000_000, 5_000_000, 8
@@ -21,6 +22,16 @@ TILE_SCORES, LISTED_SCORES, MIN_DRAWS = 100_000_000, 5_000_000, 8
 SHORTLIST_FACTOR, SHORTLIST_EXTRA = 4, 2000
 # The most nodes among which every pair is tried, unless many links are wanted.
 POOL = 8 * SIDE
+
+
+def edge_probability(result: Result, pairs: Any) -> np.ndarray:
+    """The posterior mean probability of an edge for each pair of ids, as an (m,) array.
+
+    In a directed graph it is that of the arc from the pair's first node to its second. A node with
+    itself, and two nodes of one mode, get 0.
+    """
+    check_result(result, "edge_probability")
+    return mean_probability(result, result.graph.pair_rows(pairs))
 
 
 def edge_interval(result: Result, pairs: Any, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
@@ -79,12 +90,6 @@ def is_linked(graph: Graph, rows: np.ndarray) -> np.ndarray:
     return graph.adjacency[rows[:, 0], rows[:, 1]] > 0 if len(rows) else np.zeros(0, bool)
 
 
-def mean_probability(result: Result, rows: np.ndarray) -> np.ndarray:
-    """`edge_probability` for (m, 2) rows."""
-    batches = probability_batches(result, rows)
-    return np.concatenate([np.empty(0), *(batch.mean(axis=(0, 1)) for batch in batches)])
-
-
 def _check(result: Result, name: str, top: int, level: float) -> None:
     check_result(result, name)
     check_counts(top=top)
@@ -102,7 +107,7 @@ def _screen(result: Result, n_pairs: int, scores: int) -> Result:
 def _summaries(result: Result, rows: np.ndarray, level: float) -> np.ndarray:
     """(3, m): each pair's mean probability and the ends of its interval."""
     batches = map(pooled, probability_batches(result, rows))
-    parts = (np.stack([batch.mean(axis=0), *interval(batch, level)]) for batch in batches)
+    parts = (np.stack([from_draws(result, batch), *interval(batch, level)]) for batch in batches)
     return np.concatenate([np.empty((3, 0)), *parts], axis=1)
 
 

@@ -65,7 +65,12 @@ class NewNodes:
 
 
 def embed_new(
-    result: Result, edges: Any, *, nodes: Iterable[Hashable] | None = None, seed: int = 0
+    result: Result,
+    edges: Any,
+    *,
+    nodes: Iterable[Hashable] | None = None,
+    attributes: Any = None,
+    seed: int = 0,
 ) -> NewNodes:
     """Draw positions for new nodes from their edges, with the fitted nodes and θ left as they are.
 
@@ -75,6 +80,7 @@ def embed_new(
             them. A new node's other pairs count as non-edges.
         nodes: The new ids, in the order wanted. By default every id that the fit lacks is new;
             with this, any other such id is an error, and a node may have no edge.
+        attributes: The new nodes' attributes, in the form that `fit` was given.
         seed: The same seed gives the same result on one machine.
     """
     check_result(result, "embed_new")
@@ -85,9 +91,16 @@ def embed_new(
             "fit the larger graph, or use the default Config."
         )
     old = result.graph
-    added = as_graph(edges, directed=old.directed)
+    nodes = None if nodes is None else list(nodes)
+    # Nodes that attributes alone place come with no edges, and an empty graph is refused.
+    bare = isinstance(edges, list | tuple) and not edges
+    added = as_graph(edges, directed=old.directed, nodes=nodes if bare else None)
     new = _new_ids(old, added, nodes)
     graph, notes = _merge(old, added, new)
+    if old.attributes is not None:
+        graph = replace(graph, attributes=old.attributes.with_nodes(new, attributes))
+    elif attributes is not None:
+        raise ValueError("This fit has no attributes to compare with: pass them to fit as well.")
     parts = connected_components(graph.adjacency, directed=False)[1]
     anchored = np.isin(parts[old.n_nodes :], parts[: old.n_nodes])
     unanchored = tuple(node for node, held in zip(new, anchored, strict=True) if not held)

@@ -20,8 +20,9 @@ from netembed.model.outputs import Scores
 from netembed.toolbox.checks import check_counts, check_seed
 
 from .draws import check_level, check_result, count_draws, interval, select_draws, spaced
+from .estimate import probability_tile
 from .links import edge_rows
-from .tiles import SIDE, blocks, can_link, mean_tile, probability_tile
+from .tiles import SIDE, blocks, can_link, mean_tile
 
 MAX_NODES = 40_000
 # Beyond this size a check follows a sample of the nodes, and a few neighbours of each.

@@ -1,6 +1,6 @@
 """Scoring every pair between two sets of nodes, one small tile at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from netembed.graph.core import Graph
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, Params
 from netembed.model.network import round_up
-from netembed.model.outputs import Scores, features, partner_features, probability, score
+from netembed.model.outputs import Scores, features, partner_features, score
 
 from .draws import pooled
 
@@ -43,27 +43,6 @@ def count_ordered_pairs(graph: Graph) -> int:
 
 def blocks(rows: np.ndarray) -> list[np.ndarray]:
     return [rows[start : start + SIDE] for start in range(0, len(rows), SIDE)]
-
-
-def probability_tiles(
-    result: Result, rows: np.ndarray, columns: np.ndarray | None = None
-) -> Iterator[Tile]:
-    """Posterior mean probabilities from `rows` to `columns`, and 0 where no link can be.
-
-    Without `columns`, the tiles hold each pair or arc among `rows` once, and 0 for its repeat.
-    """
-    once = columns is None and not result.graph.directed
-    for i, first in enumerate(blocks(rows)):
-        for second in blocks(rows if columns is None else columns)[i if once else 0 :]:
-            values = probability_tile(result, first, second)
-            yield Tile(first, second, np.triu(values) if once and first[0] == second[0] else values)
-
-
-def probability_tile(result: Result, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    values = mean_tile(probability, result, rows, columns)
-    if result.config.output == "free" and not result.graph.directed:
-        values = (values + mean_tile(probability, result, columns, rows).T) / 2
-    return values * can_link(result.graph, rows[:, None], columns)
 
 
 def mean_tile(

@@ -18,9 +18,8 @@ ABSENT, FORWARD, BACKWARD, MUTUAL = 1, 2, 4, 8
 # Nodes share their sampled partners in groups of this size, which makes the work a matrix product.
 GROUP = 64
 # A step reads all the neighbours of a node that has few, and one in STRIDE of a hub's.
-from .knobs import K
 
-FEW_NEIGHBOURS, STRIDE = K("few", 8), K("stride", 8)
+FEW_NEIGHBOURS, STRIDE = 8, 8
 FEW_PAIRS, LEAST_PAIRS = 4096, 512
 # Standardised log weights are clipped here, so that one extreme weight cannot rule the fit.
 WEIGHT_LIMIT = 6.0
@@ -49,6 +48,7 @@ class Network:
     partner: Any  # (listed,) the second
     states: Any  # (listed,) the states that the data allow; None if all are undirected edges
     log_weights: Any  # (listed, directions) standardised, NaN without an arc; None if unweighted
+    attributes: Any  # (nodes, scores), or None
     strata: Strata
     prior_strata: Strata
     lottery: Any  # node numbers, hubs repeated, from which partners are drawn
@@ -104,6 +104,7 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         partner=by_pair(listed.indices.astype(np.int32)),
         states=by_pair(states),
         log_weights=by_pair(log_weights),
+        attributes=graph.attributes and by_node(graph.attributes.scores, np.float32),
         strata=strata,
         # A light prior on the edges alone needs no more than one of them from each node.
         prior_strata=strata if config.non_edge_prior else one_each,
@@ -150,9 +151,7 @@ def _padded(values: np.ndarray, size: int) -> np.ndarray:
 def _choose_partners(n: int, mean_degree: float) -> int:
     if n <= 128:
         return n
-    return (
-        128 if mean_degree > 100 else 64 if n <= K("m64", 512) or mean_degree > 30 else K("m", 32)
-    )
+    return 128 if mean_degree > 100 else 64 if n <= 512 or mean_degree > 30 else 32
 
 
 def _stratify(row_starts: np.ndarray, sample: bool) -> Strata:

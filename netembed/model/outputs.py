@@ -10,7 +10,6 @@ from jaxtyping import Array, PRNGKeyArray
 
 from .config import Config
 from .decoder import Latent, Params, decode
-from .knobs import K
 from .network import Network
 from .pairs import take
 
@@ -18,9 +17,9 @@ from .pairs import take
 PIVOT = 2.0
 BOUNDS = {
     "tail": (0.02, 1.0),
-    "log_core": (K("mincore", -2.0), 3.0),
-    "norm_gain": (0.0, K("maxnu", 1.0)),
-    "log_spread": (math.log(K("floor", 0.7)), 2.0),
+    "log_core": (-2.0, 3.0),
+    "norm_gain": (0.0, 1.0),
+    "log_spread": (math.log(0.7), 2.0),
     "mutual_slope": (0.0, 1.0),
     "weight_slope": (-4.0, 4.0),
     "log_weight_noise": (math.log(0.3), 1.0),
@@ -54,7 +53,7 @@ def init_output(key: PRNGKeyArray, width: int, network: Network, config: Config)
         return {"units": {"kernel": kernel, "bias": jnp.full(n, level)}}
     values: dict[str, Any] = {
         "level": level,
-        "tail": K("tail", 0.5),
+        "tail": 0.5,
         "log_core": 0.0,
         "norm_gain": 0.0,
         "mirror": jnp.ones(width),

@@ -39,6 +39,7 @@ class Pairs:
     present: Array
     share: Array
     sampled: bool = field(metadata={"static": True})
+    attributes: Any = None
 
 
 def all_pairs(network: Network) -> Pairs:
@@ -52,7 +53,15 @@ def all_pairs(network: Network) -> Pairs:
     place = jnp.arange(size)
     listed = listed_at(network, place, place < network.n_listed)
     everyone, once = jnp.arange(n)[None], jnp.asarray(network.present)[None]
-    return Pairs(listed, listed, everyone, once, *_rules(network), sampled=False)
+    return Pairs(
+        listed,
+        listed,
+        everyone,
+        once,
+        *_rules(network),
+        sampled=False,
+        attributes=network.attributes,
+    )
 
 
 def sample_pairs(key: PRNGKeyArray, network: Network) -> Pairs:
@@ -63,7 +72,7 @@ def sample_pairs(key: PRNGKeyArray, network: Network) -> Pairs:
     """
     words = jax.random.bits(key, (3,), jnp.uint32)
     groups = -(-len(network.present) // GROUP)
-    spacing = network.lottery_size / np.float32(network.n_partners)
+    spacing = jnp.float32(network.lottery_size) / network.n_partners
     rank = jnp.arange(network.n_partners, dtype=jnp.float32)
     ticket = ((rank + _uniform(words[0], groups)[:, None]) * spacing).astype(jnp.int32)
     partners = take(network.lottery, jnp.minimum(ticket, network.lottery_size - 1))
@@ -74,6 +83,7 @@ def sample_pairs(key: PRNGKeyArray, network: Network) -> Pairs:
         spacing * take(network.per_ticket, partners),
         *_rules(network),
         sampled=True,
+        attributes=network.attributes,
     )
 
 

@@ -1,5 +1,6 @@
 """The log-prior of the latent variables (equation 7)."""
 
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
@@ -9,25 +10,55 @@ from .likelihood import is_edge, softplus
 from .outputs import inner
 from .pairs import Pairs, one_sided, sum_over_partners, take
 
+# An attribute score counts only by what it explains beyond this multiple of chance.
+CHANCE_MARGIN = 3.0
+# However well the attributes predict z, the edges must be free to overrule them.
+MOST_EXPLAINED = 0.9
+
 
 def log_prior(params: Params, latent: Latent, pairs: Pairs, config: Config) -> Float[Array, ""]:
     """Equation 7 plus normal priors on z and the offsets, up to a constant."""
-    by_node = -0.5 * config.base_prior * jnp.sum(latent.z**2, axis=-1)
+    by_node = -0.5 * config.base_prior * _surprise(params, latent.z, pairs.attributes)
     if config.output == "tied":
         log_spread = params["log_spread"]
         by_node -= jnp.sum(0.5 * (latent.offsets * jnp.exp(-log_spread)) ** 2 + log_spread, axis=-1)
     total = jnp.sum(pairs.present * by_node)
     if config.edge_prior:
-        total += config.edge_prior * _neighbour_prior(latent.z, pairs, config.non_edge_prior)
+        total += config.edge_prior * _neighbour_prior(latent.z, pairs, config)
     return total
 
 
-def _neighbour_prior(z: Array, pairs: Pairs, non_edge_weight: float) -> Array:
-    own, other = one_sided(z, pairs)
+def fit_attribute_prior(z: Array, attributes: Array) -> Params:
+    """The mean and precision of z given the attribute scores, if z has unit covariance overall."""
+    n = jnp.sum(jnp.any(attributes != 0, axis=-1))
+    loadings = attributes.T @ z / n
+    # By chance alone, a score's squared loadings add up to z's total variance over n.
+    chance = jnp.sum(z**2) / n**2
+    kept = 1 - CHANCE_MARGIN * chance / (jnp.sum(loadings**2, axis=1, keepdims=True) + 1e-20)
+    loadings *= jnp.maximum(kept, 0)
+    explained, axes = jnp.linalg.eigh(loadings.T @ loadings)
+    precision = axes / (1 - jnp.minimum(explained, MOST_EXPLAINED)) @ axes.T
+    return {"loadings": loadings, "precision": precision}
+
+
+def _surprise(params: Params, z: Array, attributes: Array | None) -> Array:
+    """Each node's squared distance from its prior mean, in standard deviations."""
+    plain = jnp.sum(z**2, axis=-1)
+    if attributes is None:
+        return plain
+    prior = jax.lax.stop_gradient(params["prior"])
+    residual = z - attributes @ prior["loadings"]
+    informed = jnp.sum(residual @ prior["precision"] * residual, axis=-1)
+    return jnp.where(jnp.any(attributes != 0, axis=-1), informed, plain)
+
+
+def _neighbour_prior(z: Array, pairs: Pairs, config: Config) -> Array:
+    # Free outputs list an arc from its first node alone, so their sum need not be symmetric.
+    own, other = one_sided(z, pairs) if config.output == "tied" else (z, z)
     listed = pairs.prior_listed
     product = inner(take(own, listed.node), take(other, listed.partner))
     total = -jnp.sum(listed.multiplicity * is_edge(listed) * softplus(-product))
-    if non_edge_weight:
+    if non_edge_weight := config.non_edge_prior:
         everyone = sum_over_partners(lambda a, b: softplus(inner(a, b)), own, other, pairs)
         total -= non_edge_weight * (everyone - jnp.sum(listed.multiplicity * softplus(product)))
     return total

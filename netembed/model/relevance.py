@@ -65,7 +65,7 @@ class EdgeSample:
 
         (logit, _), self._pull_back = jax.vjp(terms, params, own.z)
         self._terms = lambda params: terms(params, own.z)
-        self._edge = is_edge(listed) * jnp.full(size, size**-0.5)
+        self._edge = is_edge(listed) * jnp.full(size, size**-0.5, jnp.float32)
         self._root = self._edge * jnp.sqrt(jax.nn.sigmoid(jnp.log(network.share) - logit))
         self._edges_per_node = network.n_listed / jnp.sum(network.present)
         self._weight = config.likelihood_weight

@@ -7,10 +7,10 @@ from jaxtyping import Array
 
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, decode, first_layer, with_first_layer
-from netembed.model.knobs import K
 from netembed.model.network import Network
 from netembed.model.outputs import BOUNDS, link
 from netembed.model.penalty import group_costs
+from netembed.model.prior import fit_attribute_prior
 from netembed.model.relevance import EdgeSample, Matrix, importance_matrix
 
 from .kernel import State, penalty_share, settling
@@ -80,7 +80,7 @@ def _principal_axes(
     # Moving z's spread into W¹ does at once what gradients would take many steps to do. An axis
     # that the edges hardly inform has nothing to hand over.
     informed = jnp.sqrt(state.information / (state.information + config.min_information + 1e-6))
-    gain = 0.5 * settling(state) * jnp.outer(informed, informed) * K("whiten", 1.0)
+    gain = 0.5 * settling(state) * jnp.outer(informed, informed)
     identity = jnp.eye(len(mean), dtype=jnp.float32)
     excess = gain * surplus
     excess /= jnp.maximum(1, 4 * jnp.linalg.norm(excess))
@@ -113,6 +113,8 @@ def _apply(change: _Change, state: State, network: Network, keep: int | Array) -
     slope = state.learner.level_slope
     slope = with_first_layer(slope, kernel=forward.T @ first_layer(slope)["kernel"])
     z = (state.latent.z - change.shift * network.present[:, None]) @ forward
+    if network.attributes is not None:
+        params["prior"] = fit_attribute_prior(z, network.attributes)
     momentum, gradient, noise = state.z_motion
     return state._replace(
         latent=state.latent._replace(z=z),

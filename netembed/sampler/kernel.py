@@ -19,6 +19,8 @@ from .sghmc import Motion, at_rest, cheap_noise, sghmc_step
 
 # The share of its learning rate that θ keeps after an adaptive warm-up.
 SETTLED_RATE = 0.2
+# No healthy chain's momentum comes near this multiple of its temperature.
+RUNAWAY = 1e4
 
 
 class State(NamedTuple):
@@ -61,6 +63,9 @@ def init(
     width = config.hidden[-1] if config.hidden else dim
     params = {"hidden": init_hidden(hidden_key, dim, config)}
     params |= init_output(output_key, width, network, config)
+    if network.attributes is not None:
+        loadings = jnp.zeros((network.attributes.shape[1], dim), jnp.float32)
+        params["prior"] = {"loadings": loadings, "precision": jnp.eye(dim, dtype=jnp.float32)}
 
     log_degree = jnp.log(degree + 0.5)
     popularity = 0.8 * (log_degree - jnp.average(log_degree, weights=present)) * present
@@ -157,4 +162,5 @@ def _curvature(state: State, network: Network) -> tuple[Array, Array]:
     offset_per_edge = jnp.ones(state.latent.offsets.shape[1], jnp.float32)
     if "log_weight_noise" in state.params:
         offset_per_edge = offset_per_edge.at[-1].set(jnp.exp(-2 * state.params["log_weight_noise"]))
-    return 1 + edges * per_edge, 1 + edges * offset_per_edge
+    prior = jnp.diag(state.params["prior"]["precision"]) if "prior" in state.params else 1
+    return prior + edges * per_edge, 1 + edges * offset_per_edge

@@ -14,7 +14,6 @@ from jaxtyping import Array, Float
 
 from netembed.model.config import Config
 from netembed.model.decoder import Params, first_layer, with_first_layer
-from netembed.model.knobs import K
 from netembed.model.network import Network
 from netembed.model.outputs import BOUNDS
 from netembed.model.penalty import group_costs, proximal_step
@@ -22,11 +21,11 @@ from netembed.model.relevance import EdgeSample
 
 EPSILON = 1e-8
 SHAPE = ("tail", "log_core")
-NOT_BY_OPTAX = ("level", "mirror", *SHAPE)
+NOT_BY_OPTAX = ("level", "mirror", "prior", *SHAPE)
 # A Newton step's length per unit of learning rate, and the most that it may change the link's log
 # scale, tail and log core.
-NEWTON_PACE, NEWTON_REACH = K("nat", 10.0), (0.05, 0.02, 0.1)
-DAMPING = K("damp", 0.003)
+NEWTON_PACE, NEWTON_REACH = 10.0, (0.05, 0.02, 0.1)
+DAMPING = 0.003
 LEVEL_PACE = 0.3
 
 
@@ -73,7 +72,7 @@ def learn(
     rates = plain_rates = jax.tree.map(lambda _: rate, own)
     if config.adaptive:
         # W¹ sets the scale of all distances, so it moves in proportion to its size.
-        size = K("wrate", 0.5) * (1 + jnp.linalg.norm(first_layer(params)["kernel"]))
+        size = 0.5 * (1 + jnp.linalg.norm(first_layer(params)["kernel"]))
         rates, squares = with_first_layer(rates, kernel=rate * size), optax.tree.get(state, "nu")
         plain_rates = jax.tree.map(lambda r, nu: r / (jnp.sqrt(nu) + EPSILON), rates, squares)
     moved: Any = optax.apply_updates(own, jax.tree.map(jnp.multiply, rates, updates))
@@ -120,4 +119,4 @@ def _newton_step(
     damping = DAMPING + 0.01 * jnp.diag(learner.link_information) + 1e6 * stuck
     change = solve(learner.link_information + jnp.diag(damping), slope, assume_a="pos")
     change *= NEWTON_PACE * rate
-    return change / jnp.maximum(1, jnp.max(jnp.abs(change) / jnp.array(NEWTON_REACH)))
+    return change / jnp.maximum(1, jnp.max(jnp.abs(change) / jnp.float32(NEWTON_REACH)))

@@ -7,7 +7,7 @@ import numpy as np
 from netembed.model.config import Config
 
 # The part of the warm-up in which dimensions are dropped.
-OPENS, CLOSES = 0.25, 0.85
+OPENS, CLOSES = 0.25, 0.9
 
 
 def importance_threshold(importance: np.ndarray, information: np.ndarray, config: Config) -> float:
@@ -27,12 +27,12 @@ def select_dimension(importance: np.ndarray, information: np.ndarray, config: Co
     return int(np.sum(importance > importance_threshold(importance, information, config)))
 
 
-def next_dimension(current: int, wanted: int, progress: float, rounds: int) -> int:
-    """How many dimensions to keep at this share of a warm-up of so many rounds.
+def next_dimension(current: int, wanted: int, done: float, stride: float) -> int:
+    """How many dimensions to keep after a round, given the shares of the warm-up before and in it.
 
     They go as slowly as time allows, since the others take up what a dropped one held.
     """
-    if wanted >= current or progress < OPENS:
+    if wanted >= current or done + stride < OPENS or done > CLOSES:
         return current
-    rounds_left = max((CLOSES - progress) * rounds / 2, 1)
+    rounds_left = max((CLOSES - done) / stride / 2, 1)
     return current - math.ceil((current - wanted) / rounds_left)

@@ -9,13 +9,12 @@ from jaxtyping import Array, PRNGKeyArray
 from numpyro.infer.mcmc import MCMCKernel
 from numpyro.util import is_prng_key
 
-from netembed.fitting.chains import RUNAWAY
 from netembed.model.decoder import Latent
 from netembed.model.likelihood import log_likelihood
 from netembed.model.pairs import sample_pairs
 from netembed.model.prior import log_prior
 from netembed.sampler.axes import arrange_axes
-from netembed.sampler.kernel import State, init, kinetic_temperature, move, step
+from netembed.sampler.kernel import RUNAWAY, State, init, kinetic_temperature, move, step
 from netembed.sampler.learning import init_learner
 
 from .numpyro_model import GraphModel

@@ -1,0 +1,55 @@
+"""The three things that a fit asks of one chain. All are pure, and compiled by their callers."""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array
+
+from netembed.model.config import Config
+from netembed.model.decoder import first_layer, with_first_layer
+from netembed.model.network import Network
+from netembed.sampler.axes import Relevance, arrange_axes
+from netembed.sampler.kernel import State, init, kinetic_temperature, step
+
+from .start import Start
+
+
+class Report(NamedTuple):
+    """What a chain says after a round of steps."""
+
+    relevance: Relevance
+    temperature: Any
+
+
+def begin(
+    seed: Array, start: Start | None, network: Network, warmup: Array, config: Config
+) -> State:
+    state = init(_key(seed), network, config, start and start.z, warmup)
+    if start is None or config.output == "free":
+        return state
+    kernel = first_layer(state.params)["kernel"] * start.scale[:, None]
+    mirror = state.params["mirror"]
+    mirror = mirror.at[: len(start.mirror)].set(start.mirror[: len(mirror)])
+    return state._replace(params=with_first_layer(state.params, kernel=kernel) | {"mirror": mirror})
+
+
+def advance(seed: Array, state: State, network: Network, steps: Array, config: Config) -> State:
+    def one_step(_: Array, state: State) -> State:
+        return step(_key(seed + state.steps.astype(jnp.uint32)), state, network, config)[0]
+
+    return jax.lax.fori_loop(0, steps, one_step, state)
+
+
+def arrange(
+    seed: Array, state: State, network: Network, keep: Array, config: Config
+) -> tuple[State, Report]:
+    temperature = kinetic_temperature(state, network)
+    phase = jax.random.uniform(_key(seed - state.steps.astype(jnp.uint32)), dtype=jnp.float32)
+    state, relevance = arrange_axes(phase, state, network, config, keep)
+    return state, Report(relevance, temperature)
+
+
+def _key(words: Array) -> Array:
+    # Naming the generator keeps results the same under any default that the user sets.
+    return jax.random.wrap_key_data(words, impl="threefry2x32")

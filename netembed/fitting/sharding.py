@@ -1,0 +1,88 @@
+"""Running chains across a mesh of devices, in one process or several."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import jax
+import numpy as np
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+from netembed.model.config import Config
+from netembed.model.network import GROUP, Network
+from netembed.sampler.kernel import State
+
+from . import rounds
+from .chains import state_shapes
+from .start import Start
+
+AXES = ("chains", "nodes")
+
+
+def chains_on(mesh: Any, wanted: int | None) -> int | None:
+    """Check a mesh, and return the number of chains to run on it; None leaves that to `effort`."""
+    if not isinstance(mesh, Mesh) or not set(mesh.axis_names) <= set(AXES):
+        raise ValueError(
+            f"mesh={mesh!r} is not understood: pass a jax.sharding.Mesh whose axes are named "
+            "'chains', 'nodes' or both."
+        )
+    rows, parts = (mesh.shape.get(name, 1) for name in AXES)
+    if GROUP % parts:
+        raise ValueError(f"The mesh splits the nodes {parts} ways: use a power of 2 up to {GROUP}.")
+    if wanted and wanted % rows:
+        raise ValueError(f"{wanted} chains cannot be shared by {rows} devices: use a multiple.")
+    return wanted or (rows if rows > 1 else None)
+
+
+class ShardedChains:
+    """Like `Chains`, but with the chains under `vmap` and the compiler dividing the work."""
+
+    def __init__(self, network: Network, config: Config, seeds: np.ndarray, mesh: Mesh) -> None:
+        # A plain Mesh has automatic axes, whatever the caller's has.
+        self.mesh = Mesh(mesh.devices, mesh.axis_names)
+        self.config, self.everywhere = config, NamedSharding(self.mesh, PartitionSpec())
+        self.network = jax.device_put(network, self._layout(network))
+        self.seeds = jax.device_put(seeds, self._layout(seeds[0], "chains"))
+        self.layout = self._layout(state_shapes(network, config), "chains")
+
+        def one_round(seed: Any, state: State, network: Network, steps: Any, keep: Any) -> Any:
+            state = rounds.advance(seed, state, network, steps, config)
+            return rounds.arrange(seed, state, network, keep, config)
+
+        batched = jax.vmap(one_round, (0, 0, None, None, None))
+        self._round = jax.jit(
+            batched, out_shardings=(self.layout, self.everywhere), donate_argnums=1
+        )
+
+    def _layout(self, tree: Any, *leading: str) -> Any:
+        """Split the arrays that have a row for each node or pair; copy the small ones."""
+
+        def sharding(leaf: Any) -> NamedSharding:
+            long = leaf.ndim and leaf.shape[0] and leaf.shape[0] % GROUP == 0
+            names = (*leading, "nodes") if long else leading
+            axes = (name if name in self.mesh.shape else None for name in names)
+            return NamedSharding(self.mesh, PartitionSpec(*axes))
+
+        return jax.tree.map(sharding, tree)
+
+    def begin(self, start: Start | None, warmup: int) -> None:
+        batched = jax.vmap(partial(rounds.begin, config=self.config), (0, None, None, None))
+        start = jax.device_put(start, self._layout(start))
+        compiled = jax.jit(batched, out_shardings=self.layout)
+        self.states = compiled(self.seeds, start, self.network, np.int32(warmup))
+
+    def advance(self, steps: int, keep: int) -> rounds.Report:
+        counts = np.int32(steps), np.int32(keep)
+        self.states, report = self._round(self.seeds, self.states, self.network, *counts)
+        return jax.device_get(report)
+
+    def fetch(self, part: Callable[[State], Any]) -> Any:
+        gathered = jax.jit(_identity, out_shardings=self.everywhere)(part(self.states))
+        return jax.tree.map(np.array, gathered)
+
+    def restore(self, states: State) -> None:
+        self.states = jax.device_put(states, self.layout)
+
+
+def _identity(tree: Any) -> Any:
+    return tree
