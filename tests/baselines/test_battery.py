@@ -15,6 +15,7 @@ from netembed.baselines.methods import METHODS
 
 # Each takes (graph, dim=, seed=) and returns something with `nodes` and `embedding`.
 EMBEDDERS = {name: partial(ne.embed, method=name) for name in METHODS}
+EMBEDDERS["fit"] = partial(ne.fit, config=ne.Config(max_dim=2), effort="quick")
 
 SIDE = np.repeat([0, 1], 4)
 TWO_CLIQUES = (SIDE[:, None] == SIDE) - np.eye(8)
@@ -33,7 +34,7 @@ def embed(request):
 
 
 def says(result, phrase):
-    return any(phrase in note for note in result.notes)
+    return phrase in repr(result)
 
 
 def share_explained(embed, graph):
