@@ -9,6 +9,7 @@ from scipy.stats import ortho_group
 
 import netembed as ne
 from netembed.fitting.diagnostics import r_hat_and_ess, watched_pairs
+from netembed.fitting.predict import probability_draws
 from netembed.graph.generators import planted
 from netembed.model.decoder import first_layer, with_first_layer
 
@@ -64,9 +65,8 @@ def test_watched_pairs_could_be_linked(options):
 
 def test_the_traces_are_the_log_odds_of_the_pairs(fit):
     watched = fit.diagnostics
-    pairs = np.array(fit.nodes)[watched.rows]
-    mean = expit(watched.log_odds).mean(axis=(0, 1))
-    np.testing.assert_allclose(mean, ne.edge_probability(fit, pairs), atol=1e-6)
+    chance = probability_draws(fit, watched.rows)
+    np.testing.assert_allclose(expit(watched.log_odds), chance, atol=1e-6)
     assert watched.converged and f"R-hat {watched.r_hat:.2f}" in repr(fit)
 
 

@@ -23,7 +23,7 @@ from netembed.graph.generators import planted
 from netembed.model.outputs import features, score
 from netembed.model.pairs import take
 from netembed.surfaces.bayes.simulation import simulate_edges
-from netembed.surfaces.bayes.theta import as_sites, with_sites
+from netembed.surfaces.bayes.theta import as_sites, turned_to, with_sites
 
 KEY = jax.random.key(0)
 
@@ -170,6 +170,21 @@ def test_to_result_undoes_a_rotation_and_keeps_the_probabilities(fit):
     again = model.to_result(sites)
     np.testing.assert_allclose(again.embedding, fit.embedding, atol=0.05)
     np.testing.assert_allclose(mean_probabilities(again), mean_probabilities(fit), atol=1e-4)
+
+
+def test_the_attributes_prior_turns_with_z_and_is_no_site(model):
+    rng, z = np.random.default_rng(0), model.start["z"]
+    scores, target = rng.normal(size=(34, 3)), rng.normal(size=(34, 2))
+    prior = {"loadings": rng.normal(size=(3, 2)), "precision": np.diag([1.0, 4.0])}
+    params = model.params | {"prior": prior}
+
+    def surprise(z, params):
+        residual = np.asarray(z) - scores @ np.asarray(params["prior"]["loadings"])
+        return np.sum(residual @ np.asarray(params["prior"]["precision"]) * residual)
+
+    turned = jax.jit(turned_to)(target, z, params)
+    assert surprise(*turned) == pytest.approx(surprise(z, params), rel=1e-4)
+    assert as_sites(params).keys() == as_sites(model.params).keys()
 
 
 @pytest.mark.parametrize("name", [str, lambda node: (node, "a"), lambda node: node or "first"])

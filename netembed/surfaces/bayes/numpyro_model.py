@@ -64,7 +64,7 @@ class GraphModel:
         """Add the graph's sites to the model that is running, and return z and the offsets.
 
         Args:
-            z: Your own positions. Their prior takes the place of the standard normal one.
+            z: Your own positions. Their prior takes the place of the fit's normal one.
             pairs: The pairs to sum over, by default all. SVI can use `core.sample_pairs`.
             simulate: Ignore the observed edges, and draw an (n, n) array named "edges" instead.
         """

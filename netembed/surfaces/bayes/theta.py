@@ -7,13 +7,13 @@ import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
 from flax.traverse_util import flatten_dict, unflatten_dict
-from jaxtyping import Array
+from jaxtyping import Array, ArrayLike
 
 from netembed.model.decoder import Params, first_layer, with_first_layer
 from netembed.model.outputs import BOUNDS
 
-# The fit's start chooses these signs, and nothing learns them.
-CONSTANT = ("mirror",)
+# No gradient reaches the mirror's signs or the attributes' prior, so they keep the fit's values.
+CONSTANT = ("mirror", "prior")
 # The standard deviation of the prior on an entry that has no bounds.
 VAGUE = 10.0
 # NumPyro cannot start on a bound, so a start keeps this share of the range away from it.
@@ -49,8 +49,11 @@ def sample_theta(like: Params) -> Params:
     return with_sites(like, sites)
 
 
-def turned_to(target: Array, z: Array, params: Params) -> tuple[Array, Params]:
-    """Rotate z to lie nearest to `target`, and W¹ with it, so that no probability changes."""
-    left, _, right = jnp.linalg.svd(z.T @ target)
+def turned_to(target: ArrayLike, z: Array, params: Params) -> tuple[Array, Params]:
+    """Rotate z to lie nearest to `target`, and θ with it, so that no density changes."""
+    left, _, right = jnp.linalg.svd(jnp.matmul(z.T, target))
     turn = left @ right
+    if prior := params.get("prior"):
+        loadings, precision = prior["loadings"] @ turn, turn.T @ prior["precision"] @ turn
+        params = params | {"prior": {"loadings": loadings, "precision": precision}}
     return z @ turn, with_first_layer(params, kernel=turn.T @ first_layer(params)["kernel"])
