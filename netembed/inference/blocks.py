@@ -56,7 +56,7 @@ class BlockModel:
         return self._settle(state, SIMPLE_SWEEPS + FULL_SWEEPS, simple=False).beliefs
 
     def evidence(self, labels: np.ndarray, k: int) -> float:
-        """The log odds of k groups with two rates against one group: a BIC on the Bethe estimate."""
+        """The log odds of k groups with two rates against one: a BIC on the Bethe estimate."""
         if k == 1:
             return 0.0
         state = self._settle(self._start(labels, k), SIMPLE_SWEEPS + FULL_SWEEPS, simple=True)

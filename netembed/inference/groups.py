@@ -1,7 +1,8 @@
 """Groups of nodes, and how sure a fit is of them."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from .blocks import BlockModel
 from .draws import pooled
 from .geometry import metric, vectors
 from .group_count import count_in_graph, count_in_points
-from .wide import DRAWS, Kernel, principal_axes, random_walk, walked
+from .wide import Kernel, principal_axes, random_walk, walked
 
 # The kernel that groups are first sought in, and the steps of the walk that averages it.
 LANDMARKS, REACH, STEPS = 256, 0.1, 7
@@ -30,6 +31,8 @@ LANDMARKS, REACH, STEPS = 256, 0.1, 7
 SAMPLE = 10_000
 # As many draws are refined as keep the edges times the groups within this, and at least one.
 REFINED_CELLS = 4_000_000
+
+Rule = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,50 +101,54 @@ def cluster(
     check_choice("method", str(method), METHODS)
     check_seed(seed)
     nodes, points = vectors(source)
-    fitted = isinstance(source, Result)
+    fitted, notes = isinstance(source, Result), []
     refine = refine and fitted and weight_scale(source.graph) is None
-    if fitted:
-        scale = metric(source)
-        points = points @ scale
-    notes = []
     if k is None:
         k, note = count_in_graph(source.graph, seed) if refine else (1, "")
         # Direction, or a graph too dense for the count, may hold groups that only the fit sees.
         if not refine or k == 1 and source.dim:
-            k, note = count_in_points(points, method, seed)
+            k, note = count_in_points(points @ metric(source) if fitted else points, method, seed)
         notes.append(note)
     check_counts(k=k)
     if k > len(nodes):
         raise ValueError(f"k={k} is more than the {len(nodes):,} nodes: ask for fewer groups.")
-    if k == 1:
-        return Groups(nodes, np.ones((len(nodes), 1)), tuple(notes))
-    if not fitted:
-        return Groups(nodes, cluster_points(points, k, method, seed=seed).probabilities, (*notes,))
+    if k > 1 and not points.shape[1]:
+        outcome = "the groups start from the graph's spectrum" if refine else "all are as likely"
+        notes.append(f"There are no dimensions to divide, so {outcome}.")
 
-    if not source.dim:
-        notes.append("The fit has no dimensions, so the groups come from the graph's spectrum.")
-        labels = spectral_clustering(source.graph, k, method, form="regularised", seed=seed).labels
-        starts = iter([labels.clip(0)])
-    elif refine:
-        starts = _smoothed_groups(source, k, method, seed)
+    draws: list[np.ndarray] = []
+    if k == 1 or not (refine or points.shape[1]):
+        probabilities = np.full((len(nodes), k), 1 / k)
+    elif not fitted:
+        probabilities = cluster_points(points, k, method, seed=seed).probabilities
     else:
-        starts = _groups_of_draws(
-            points, (z @ scale for z in pooled(source.draws)), k, method, seed
-        )
-    if not refine:
-        draws = [labels.astype(np.min_scalar_type(k)) for labels in starts]
-        total = np.zeros((len(nodes), k))
-        for labels in draws:
-            total[np.arange(len(nodes)), labels] += 1
-        return Groups(nodes, total / len(draws), tuple(notes), draws)
+        draws = (_refined if refine else _plain)(source, k, method, seed)
+        one_hot = (draw if refine else np.eye(k)[draw] for draw in draws)
+        probabilities = sum(one_hot, np.zeros((len(nodes), k)))
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+    return Groups(nodes, probabilities, tuple(notes), draws)
 
-    model = BlockModel(source.graph)
-    runs = range(min(max(REFINED_CELLS // (k * source.graph.n_edges), 1), DRAWS))
-    draws = [model.memberships(labels, k) for _, labels in zip(runs, starts, strict=False)]
+
+def _plain(result: Result, k: int, method: str, seed: int) -> list[np.ndarray]:
+    """Every draw's groups, in the model's own distance."""
+    scale = metric(result)
+    draws = (z @ scale for z in pooled(result.draws))
+    groups = _groups_of_draws(result.embedding @ scale, draws, k, method, seed)
+    return [labels.astype(np.min_scalar_type(k)) for labels in groups]
+
+
+def _refined(result: Result, k: int, method: str, seed: int) -> list[np.ndarray]:
+    """The block model's memberships, starting from each of a few draws' groups."""
+    graph = result.graph
+    if result.dim:
+        starts = _smoothed_groups(result, k, method, seed)
+    else:
+        spectral = spectral_clustering(graph, k, method, form="regularised", seed=seed)
+        starts = iter([spectral.labels.clip(0)])
+    model, runs = BlockModel(graph), max(REFINED_CELLS // (k * graph.n_edges), 1)
+    draws = [model.memberships(labels, k) for labels in islice(starts, runs)]
     # A run may swap two groups' numbers on its way.
-    draws = [draw[:, linear_sum_assignment(-draws[0].T @ draw)[1]] for draw in draws]
-    total = sum(draws, np.zeros((len(nodes), k)))
-    return Groups(nodes, total / total.sum(axis=1, keepdims=True), tuple(notes), draws)
+    return [draw[:, linear_sum_assignment(-draws[0].T @ draw)[1]] for draw in draws]
 
 
 def _smoothed_groups(result: Result, k: int, method: str, seed: int) -> Iterator[np.ndarray]:
@@ -169,12 +176,12 @@ def _groups_of_draws(
     return map(rule, draws)
 
 
-def _nearest(centres: np.ndarray) -> Any:
+def _nearest(centres: np.ndarray) -> Rule:
     lengths = np.sum(centres**2, axis=1)
     return lambda points: np.argmin(lengths - 2 * points @ centres.T, axis=1)
 
 
-def _likeliest(sample: np.ndarray, parts: Partition) -> Any:
+def _likeliest(sample: np.ndarray, parts: Partition) -> Rule:
     from scipy.stats import multivariate_normal
 
     floor = 1e-4 * sample.var(axis=0).mean() * np.eye(sample.shape[1])

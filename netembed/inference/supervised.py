@@ -1,5 +1,6 @@
 """Predicting classes and outcomes from the nodes that have them."""
 
+import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +16,7 @@ from netembed.graph.messages import count
 
 from .draws import check_level, check_result
 from .labels import as_labels, known_values
-from .wide import FeatureMap
+from .wide import FeatureMap, features
 
 # Inverse penalties to try, from the strongest, and the most labelled nodes to try them on.
 STRENGTHS, TRIAL_NODES, FOLDS = (1.0, 3.0, 10.0, 30.0, 100.0), 4000, 4
@@ -75,8 +76,8 @@ class Outcomes:
 def classify(result: Result, labels: Any) -> Classes:
     """Predict every node's class from a few labels.
 
-    A logistic regression on `features` takes its penalty from cross-validation, and its
-    probabilities are averaged over draws of the positions.
+    It is a logistic regression on `features`, which pool the draws, with a penalty chosen by
+    cross-validation.
 
     Args:
         result: A fit.
@@ -89,15 +90,15 @@ def classify(result: Result, labels: Any) -> Classes:
         raise ValueError(
             f"The labels hold only the classes {classes}: give examples of two or more."
         )
-    known, mapping = member.any(axis=1), FeatureMap(result)
-    x, y = _with_a_column(mapping.mean), member[known]
+    known, x = member.any(axis=1), features(result)
+    y = member[known]
     exclusive = bool((y.sum(axis=1) == 1).all())
-    slopes, intercepts = _logistic(x[known], y, _choose_strength(x[known], y, exclusive), exclusive)
-    logits, slopes = x @ slopes + intercepts, slopes[: mapping.mean.shape[1]]
-    total, draws = np.zeros(member.shape), 0
-    for shift in mapping.deviations(slopes):
-        total, draws = total + _chances(logits + shift, exclusive), draws + 1
-    return Classes(result.nodes, classes, total / draws)
+    with warnings.catch_warnings():
+        # One or two examples of each class are the usual case here.
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        strength = _choose_strength(x[known], y, exclusive)
+        slopes, intercepts = _logistic(x[known], y, strength, exclusive)
+    return Classes(result.nodes, classes, _chances(x @ slopes + intercepts, exclusive))
 
 
 def regress(result: Result, values: Any, level: float = 0.9) -> Outcomes:
@@ -122,21 +123,18 @@ def regress(result: Result, values: Any, level: float = 0.9) -> Outcomes:
             f"{cells[~np.isfinite(y)][0]!r} is not a finite number: correct it, or use classify."
         )
     if len(y) < 3:
-        raise ValueError(f"Only {count(len(y), 'value')} cannot show an error: give 3 or more.")
+        raise ValueError(
+            f"An error cannot be judged from {count(len(y), 'value')}: give 3 or more."
+        )
     mapping = FeatureMap(result)
-    x = _with_a_column(mapping.mean).astype(float)
+    x = mapping.mean.astype(float)
     model = RidgeCV(RIDGES).fit(x[rows], y)
-    slopes = model.coef_[: mapping.mean.shape[1], None]
-    moving = np.mean([shift[:, 0] ** 2 for shift in mapping.deviations(slopes)], axis=0)
-    # The error left out already holds the known nodes' share of that movement.
-    mean, sd = model.predict(x), np.sqrt(max(-model.best_score_ - moving[rows].mean(), 0) + moving)
+    moving = mapping.variance(model.coef_)
+    # The error left out already holds that movement, so the draws only share it among the nodes.
+    error, typical = -model.best_score_, moving[rows].mean()
+    mean, sd = model.predict(x), np.sqrt(error * (error + moving) / (error + typical or 1))
     reach = sd * stats.t.ppf((1 + level) / 2, len(y) - 1)
     return Outcomes(result.nodes, mean, sd, mean - reach, mean + reach)
-
-
-def _with_a_column(x: np.ndarray) -> np.ndarray:
-    """A regular graph without structure has no features, and scikit-learn needs one."""
-    return x if x.shape[1] else np.zeros((len(x), 1))
 
 
 def _chances(logits: np.ndarray, exclusive: bool) -> np.ndarray:

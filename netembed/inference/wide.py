@@ -37,12 +37,11 @@ def features(result: Result, width: int = WIDTH) -> np.ndarray:
     """
     check_result(result, "features")
     check_counts(width=width)
-    values = FeatureMap(result, width).mean
-    return np.pad(values, ((0, 0), (0, width - values.shape[1])))
+    return FeatureMap(result, width).mean
 
 
 class FeatureMap:
-    """A fit's features, averaged over the draws (`mean`) and for single draws."""
+    """A fit's features, averaged over the draws (`mean`), and how they vary between draws."""
 
     def __init__(self, result: Result, width: int = WIDTH) -> None:
         inner = max(width, WIDTH)
@@ -60,17 +59,17 @@ class FeatureMap:
         column_scales = np.repeat(scales, [part.shape[1] for part, _ in parts])
         joined *= column_scales.astype(np.float32)
         axes = principal_axes(joined, width, 0.5)
+        axes = np.pad(axes, ((0, 0), (0, width - axes.shape[1])))
         values = joined @ axes
         self._lengths = np.maximum(np.linalg.norm(values, axis=1, keepdims=True), 1e-12)
-        self._closeness, self._kernel_axes = closeness, scales[0] * axes[: closeness.shape[1]]
+        self._kernel_axes = scales[0] * axes[: closeness.shape[1]]
         self.mean = values / self._lengths
 
-    def deviations(self, coefficients: np.ndarray) -> Iterator[np.ndarray]:
-        """For each of some draws, how far it moves `mean @ coefficients`."""
+    def variance(self, coefficients: np.ndarray) -> np.ndarray:
+        """(n,) how much `mean @ coefficients` varies as the kernel moves with the draws."""
         slopes = (self._kernel_axes @ coefficients).astype(np.float32)
-        mean = self._closeness @ slopes
-        for closeness in self._kernel.draws():
-            yield (closeness @ slopes - mean) / self._lengths
+        values = [closeness @ slopes for closeness in self._kernel.draws()]
+        return np.var(values, axis=0, dtype=float) / self._lengths[:, 0] ** 2
 
 
 class Kernel:
