@@ -5,7 +5,7 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from netembed.graph.adapters import as_graph
 from netembed.graph.attributes import score_attributes

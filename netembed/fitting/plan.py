@@ -17,6 +17,8 @@ EFFORTS = {
 }
 # Below this many pairs a step, compiling takes longer than running, so the chains run longer.
 SMALL, MOST_LONGER = 3e5, 6.0
+# Above this mean degree the gradient's noise slows the chains, so they draw for longer.
+DENSE, MOST_DENSER = 60, 3.0
 ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS = 10, 20, 100
 MIN_DRAWS, MAX_DRAWS = 10, 100
 
@@ -56,6 +58,9 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
     work = n * network.n_partners + 4 * len(network.strata.size)
     longer = 1.0 if effort == "quick" else float(np.clip(SMALL / work, 1, MOST_LONGER))
     warmup, sampling = (int(longer * steps) for steps in EFFORTS[effort])
+    if effort != "quick":
+        density = np.clip(network.n_listed / network.present.sum() / DENSE, 1, MOST_DENSER)
+        sampling = max(sampling, int(density * EFFORTS[effort][1]))
     warmup = config.warmup or warmup
     rounds = int(np.clip(warmup // ROUND_STEPS, min(warmup, MIN_ROUNDS), MAX_ROUNDS))
     chains = config.chains or (4 if effort == "thorough" else 2)

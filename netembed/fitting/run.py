@@ -10,7 +10,7 @@ from netembed.graph.core import Graph
 from netembed.model.config import Config
 from netembed.model.network import Network
 from netembed.sampler.kernel import RUNAWAY, State
-from netembed.sampler.selection import next_dimension, select_dimension
+from netembed.sampler.selection import fewest_dimensions, select_dimension
 
 from .chains import Chains, stack, unstack
 from .draws import Draws, Stored
@@ -22,6 +22,8 @@ from .start import spectral_start
 
 # The weight of a round's G_j and I_j against those of the rounds before it.
 FRESH = 0.5
+# After this share of the warm-up, the chains could not settle from another drop.
+LAST_DROP = 0.9
 
 
 class Snapshot(NamedTuple):
@@ -101,16 +103,16 @@ class Run:
         self.dim = keep
 
     def _next_dimension(self, steps: int) -> int:
-        wanted = self.fixed_dim
+        wanted, warmup = self.fixed_dim, self.plan.warmup
+        if self.steps > LAST_DROP * warmup:
+            return self.dim
         if wanted is None:
             importance, information = self.evidence[:, : self.dim]
             # Before the first round there is no evidence against any dimension.
-            wanted = (
-                select_dimension(importance, information, self.config) if self.history else self.dim
-            )
-        return next_dimension(
-            self.dim, wanted, self.steps / self.plan.warmup, steps / self.plan.warmup
-        )
+            passed = select_dimension(importance, information, self.config)
+            wanted = passed if self.history else self.dim
+        floor = fewest_dimensions(self.config.max_dim, (self.steps + steps) / warmup)
+        return min(self.dim, max(wanted, floor))
 
     def _check(self, report: Report, steps: int) -> None:
         first, last = self.steps + 1, self.steps + steps

@@ -20,7 +20,10 @@ GROUP = 64
 # A step reads all the neighbours of a node that has few, and one in STRIDE of a hub's.
 
 FEW_NEIGHBOURS, STRIDE = 8, 8
-FEW_PAIRS, LEAST_PAIRS = 4096, 512
+# Up to these sizes a step reads every pair, or every edge.
+FEW_NODES, FEW_PAIRS = 384, 4096
+# Padding lists at least this many pairs, so that all tiny graphs compile alike.
+LEAST_PAIRS = 512
 # Standardised log weights are clipped here, so that one extreme weight cannot rule the fit.
 WEIGHT_LIMIT = 6.0
 
@@ -92,8 +95,9 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
             return None
         return _padded(values, size(max(len(values), LEAST_PAIRS if pad else 1)))
 
-    # Sampling edges adds noise that only an adaptive mass absorbs, and saves nothing on few edges.
-    runs = _stratify(listed.indptr, config.adaptive and listed.nnz > FEW_PAIRS)
+    # Sampling edges adds noise that only an adaptive mass absorbs, and saves little on few edges.
+    exact = not config.adaptive or n_partners == size(n) or listed.nnz <= FEW_PAIRS
+    runs = _stratify(listed.indptr, not exact)
     strata = Strata(*(by_pair(part.astype(np.int32)) for part in runs))
     one_each = Strata(None, by_node(listed.indptr[:-1], np.int32), by_node(degree, np.int32))
     return Network(
@@ -149,7 +153,7 @@ def _padded(values: np.ndarray, size: int) -> np.ndarray:
 
 
 def _choose_partners(n: int, mean_degree: float) -> int:
-    if n <= 128:
+    if n <= FEW_NODES:
         return n
     return 128 if mean_degree > 100 else 64 if n <= 512 or mean_degree > 30 else 32
 

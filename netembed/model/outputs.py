@@ -16,9 +16,9 @@ from .pairs import take
 # The link has slope 1 at this squared distance, whatever its shape.
 PIVOT = 2.0
 BOUNDS = {
-    "tail": (0.02, 1.0),
+    "tail": (0.02, 1.2),
     "log_core": (-2.0, 3.0),
-    "norm_gain": (0.0, 1.0),
+    "norm_gain": (0.0, 1.2),
     "log_spread": (math.log(0.7), 2.0),
     "mutual_slope": (0.0, 1.0),
     "weight_slope": (-4.0, 4.0),

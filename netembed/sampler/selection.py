@@ -6,8 +6,8 @@ import numpy as np
 
 from netembed.model.config import Config
 
-# The part of the warm-up in which dimensions are dropped.
-OPENS, CLOSES = 0.25, 0.9
+# The part of the warm-up over which the floor on the number of dimensions falls to 0.
+OPENS, CLOSES = 0.2, 0.8
 
 
 def importance_threshold(importance: np.ndarray, information: np.ndarray, config: Config) -> float:
@@ -27,12 +27,13 @@ def select_dimension(importance: np.ndarray, information: np.ndarray, config: Co
     return int(np.sum(importance > importance_threshold(importance, information, config)))
 
 
-def next_dimension(current: int, wanted: int, done: float, stride: float) -> int:
-    """How many dimensions to keep after a round, given the shares of the warm-up before and in it.
+def fewest_dimensions(candidates: int, progress: float) -> int:
+    """How far the dimensions may have been cut by this share of the warm-up.
 
-    They go as slowly as time allows, since the others take up what a dropped one held.
+    The rest take up what a dropped one held, and the fewer they are the longer that takes. So the
+    floor's reciprocal rises at a steady pace.
     """
-    if wanted >= current or done + stride < OPENS or done > CLOSES:
-        return current
-    rounds_left = max((CLOSES - done) / stride / 2, 1)
-    return current - math.ceil((current - wanted) / rounds_left)
+    if progress >= CLOSES:
+        return 0
+    elapsed = max(progress - OPENS, 0) / (CLOSES - OPENS)
+    return round(1 / (1 / candidates + elapsed))

@@ -8,6 +8,9 @@ from jaxtyping import Array, PRNGKeyArray
 
 # How fast the estimate of the gradient's noise forgets.
 NOISE_RATE = 0.03
+# The most of the heat that the gradient's noise may supply. That noise is stronger in some
+# directions than its estimate, and leaves the others too cold.
+NOISE_SHARE = 0.5
 # A rare, heavily weighted pair may push this many standard deviations at most.
 MAX_PUSH = 8.0
 
@@ -46,7 +49,7 @@ def sghmc_step(
         scale, push = jnp.ones((), position.dtype), gradient
     else:
         # The estimate is the one from before this gradient, so the mass does not depend on it.
-        absorbed = step_size / (2 * friction) * motion.gradient_noise
+        absorbed = step_size / (2 * friction * NOISE_SHARE) * motion.gradient_noise
         scale = jax.lax.rsqrt(curvature + absorbed)
         heat = jnp.maximum(heat - step_size**2 * motion.gradient_noise * scale**2, 0)
         push = jnp.clip(gradient * scale, -MAX_PUSH, MAX_PUSH)
