@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
-from sklearn.cluster import KMeans
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from netembed.graph.core import Graph
-from netembed.toolbox.points import unit_rows
+from netembed.inference.comparison import count_groups, vector_ari
+from netembed.inference.evaluation import ari, link_metrics, micro_f1, vector_scores
 from netembed.toolbox.splits import LinkSplit, split_links
+
+# The scores of classes and groups are the library's own.
+__all__ = ["ari", "group_count", "micro_f1", "peer_ari"]
+group_count, peer_ari = count_groups, vector_ari
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "graphs"
 SMALL_GRAPHS = ["karate", "dolphins", "polbooks", "football"]
@@ -96,8 +98,7 @@ def split_seeds(graph: Graph) -> range:
 
 
 def auc(edge_scores: np.ndarray, non_edge_scores: np.ndarray) -> float:
-    truth = np.repeat([1, 0], [len(edge_scores), len(non_edge_scores)])
-    return float(roc_auc_score(truth, np.concatenate([edge_scores, non_edge_scores])))
+    return float(link_metrics(edge_scores, non_edge_scores)["auc"])
 
 
 def link_auc(score: Callable[[np.ndarray], np.ndarray], held: LinkSplit) -> float:
@@ -112,27 +113,9 @@ def peer_aucs(
 
     `receivers` are the vectors of a pair's second node, if they differ from its first's.
     """
-    left = np.nan_to_num(np.asarray(embedding, float))
-    right = left if receivers is None else np.nan_to_num(np.asarray(receivers, float))
-
-    def product(pairs: np.ndarray) -> np.ndarray:
-        return left[pairs[:, 0]] * right[pairs[:, 1]]
-
-    def cosine(pairs: np.ndarray) -> np.ndarray:
-        return (unit_rows(left[pairs[:, 0]]) * unit_rows(right[pairs[:, 1]])).sum(axis=1)
-
-    # The regression learns from the training graph alone, on up to 50,000 pairs of each kind.
-    share = min(0.9, 50_000 / held.train.n_edges)
-    lessons = split_links(held.train, share, keep_connected=False)
-    features = product(np.concatenate([lessons.edges, lessons.non_edges]))
-    scale = np.maximum(features.std(axis=0), 1e-30)
-    truth = np.repeat([1, 0], len(lessons.edges))
-    model = LogisticRegression(max_iter=300).fit(features / scale, truth)
-    return {
-        "dot": link_auc(lambda pairs: product(pairs).sum(axis=1), held),
-        "cosine": link_auc(cosine, held),
-        "logistic": link_auc(lambda pairs: model.decision_function(product(pairs) / scale), held),
-    }
+    right = None if receivers is None else np.nan_to_num(receivers)
+    scores = vector_scores(np.nan_to_num(embedding), held, right)
+    return {name: auc(*pair) for name, pair in scores.items()}
 
 
 def peer_auc(embedding: np.ndarray, held: LinkSplit, receivers: np.ndarray | None = None) -> float:
@@ -152,54 +135,6 @@ def count_aucs(held: LinkSplit) -> dict[str, float]:
         "resource allocation": link_auc(resource_allocation, held),
         "degree product": link_auc(lambda pairs: degree[pairs].prod(axis=1), held),
     }
-
-
-def micro_f1(
-    embedding: np.ndarray,
-    classes: np.ndarray,
-    *,
-    labelled: float = 0.5,
-    repeats: int = 3,
-    unit_length: bool = True,
-) -> float:
-    """One-vs-rest logistic regression; each test node takes its true number of classes."""
-    known = classes.any(axis=1)
-    features, classes = np.asarray(embedding, float)[known], classes[known]
-    if unit_length:
-        features = unit_rows(features)
-    results = []
-    for seed in range(repeats):
-        order = np.random.default_rng(seed).permutation(len(classes))
-        train, test = np.split(order, [int(np.ceil(labelled * len(order)))])
-        scores = np.full(classes[test].shape, -np.inf)
-        for column, truth in enumerate(classes[train].T):
-            if 0 < truth.sum() < len(truth):
-                model = LogisticRegression(max_iter=300).fit(features[train], truth)
-                scores[:, column] = model.decision_function(features[test])
-        ranked = np.take_along_axis(classes[test], np.argsort(-scores, axis=1), axis=1)
-        predicted = np.arange(ranked.shape[1]) < ranked.sum(axis=1, keepdims=True)
-        # With as many predictions as true labels, precision, recall and F1 are equal.
-        results.append(ranked[predicted].mean())
-    return float(np.mean(results))
-
-
-def ari(groups: np.ndarray, classes: np.ndarray) -> float:
-    """The adjusted Rand index of (n,) groups, on the nodes that have exactly one class."""
-    single = classes.sum(axis=1) == 1
-    return float(adjusted_rand_score(classes[single].argmax(axis=1), np.asarray(groups)[single]))
-
-
-def group_count(classes: np.ndarray) -> int:
-    """The true number of groups among the nodes that `ari` scores."""
-    return int(classes[classes.sum(axis=1) == 1].any(axis=0).sum())
-
-
-def peer_ari(embedding: np.ndarray, classes: np.ndarray) -> float:
-    """A peer gets the better of k-means on raw and on unit-length rows, with the true k."""
-    single = classes.sum(axis=1) == 1
-    rows = np.asarray(embedding, float)[single]
-    model = KMeans(group_count(classes), n_init=5, random_state=0)
-    return max(ari(model.fit_predict(form), classes[single]) for form in (rows, unit_rows(rows)))
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, float, float]:
