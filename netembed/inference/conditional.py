@@ -65,8 +65,8 @@ class Partners(NamedTuple):
     noise: Any
 
 
-def sample_new_nodes(result: Result, graph: Graph, rng: np.random.Generator) -> Latent:
-    """(chain, draw, new, ...) variables for the nodes that `graph` has beyond the fit's."""
+def sample_new_nodes(result: Result, graph: Graph, rng: np.random.Generator) -> list[np.ndarray]:
+    """(chain, draw, new, ...) z and offsets for the nodes that `graph` has beyond the fit's."""
     n, network = len(result.nodes), prepare(graph, result.config)
     new, problem = graph.n_nodes - n, _pose(result, graph, network)
     on_device, shape = jax.device_put(problem), problem.curvature.shape
@@ -88,10 +88,10 @@ def sample_new_nodes(result: Result, graph: Graph, rng: np.random.Generator) -> 
             partners = Partners(rows - n, fitted, network.side[rows], multiplicity, noise)
             state = _run(state, params, neighbours, partners, on_device, result.dim, config)
         draws[index] = np.asarray(state[0])[:new]
-    return Latent(draws[..., : result.dim], draws[..., result.dim :])
+    return np.split(draws, [result.dim], axis=-1)
 
 
-def _rows(result: Result, index: Any, rows: np.ndarray) -> np.ndarray:
+def _rows(result: Result, index: Any, rows: Any) -> np.ndarray:
     """z beside the offsets, in the indexed draws. Rows past the fit's get the last one's."""
     parts = [part[index].take(rows, -2, mode="clip") for part in (result.draws, result.offsets)]
     return np.concatenate(parts, axis=-1)
@@ -164,7 +164,7 @@ def _run(
     config: Config,
 ) -> tuple[Array, Motion]:
     size, listed = len(problem.present), problem.listed
-    places, nobody = np.arange(len(neighbours)), np.zeros(0, int)
+    places, nobody = jnp.arange(len(neighbours)), np.zeros(0, int)
 
     def beside(own: Array, rows: Array, fitted: Array) -> Latent:
         """The new nodes, and after them the given ones."""
@@ -174,7 +174,7 @@ def _run(
 
     def pairs(listed: Listed, side: Any, multiplicity: Any, sampled: bool) -> Pairs:
         present, sides = jnp.pad(problem.present, (0, len(side))), jnp.append(problem.side, side)
-        sample = size + np.arange(len(multiplicity))[None], multiplicity[None]
+        sample = size + jnp.arange(len(multiplicity))[None], multiplicity[None]
         scores = jax.tree.map(lambda x: jnp.pad(x, ((0, len(side)), (0, 0))), problem.attributes)
         return Pairs(listed, listed, *sample, sides, present, problem.share, sampled, scores)
 

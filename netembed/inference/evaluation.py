@@ -77,7 +77,9 @@ def score_links(fitted: Result | Embedding, split: LinkSplit, k: int = 20) -> pd
         options = list(vector_scores(fitted.embedding, split).values())
         if fitted.context is not None:
             options += vector_scores(fitted.embedding, split, fitted.context).values()
-    return max((link_metrics(*scores, k=k) for scores in options), key=lambda row: row["auc"])
+    return max(
+        (link_metrics(edges, others, k) for edges, others in options), key=lambda row: row["auc"]
+    )
 
 
 def vector_scores(

@@ -47,5 +47,5 @@ def metric(result: Result) -> np.ndarray:
 
 
 @partial(jax.jit, static_argnums=2)
-def _decode(params: Params, z: np.ndarray, config: Config) -> jax.Array:
+def _decode(params: Params, z: Any, config: Config) -> jax.Array:
     return jax.vmap(partial(decode, config=config))(params, z)

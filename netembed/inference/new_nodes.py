@@ -116,8 +116,8 @@ def embed_new(
         )
     if old.second_mode is not None:
         graph = replace(graph, second_mode=_modes(graph, old.second_mode))
-    latent = sample_new_nodes(result, graph, np.random.default_rng(seed))
-    return NewNodes(new, latent.z, latent.offsets, unanchored, tuple(notes), graph, result)
+    draws, offsets = sample_new_nodes(result, graph, np.random.default_rng(seed))
+    return NewNodes(new, draws, offsets, unanchored, tuple(notes), graph, result)
 
 
 def _new_ids(old: Graph, added: Graph, nodes: Iterable[Hashable] | None) -> list[Hashable]:

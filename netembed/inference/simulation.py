@@ -77,7 +77,7 @@ def check_fit(
     focus, rest = map(np.sort, np.split(rng.permutation(n), [size]))
 
     def known(arcs: np.ndarray) -> sp.csr_array:
-        links = pattern(*arcs.T, n, graph.directed)
+        links = pattern(arcs[:, 0], arcs[:, 1], n, graph.directed)
         return links if graph.unknown is None else links - links.multiply(graph.unknown != 0)
 
     def followed(links: sp.csr_array) -> sp.csr_array:

@@ -52,7 +52,7 @@ def mean_tile(
     side = min(round_up(result.graph.n_nodes), SIDE)
     first, second = (np.resize(end, side) for end in (rows, columns))
     ends = [
-        Latent(pooled(result.draws.take(end, 2)), pooled(result.offsets.take(end, 2)))
+        Latent._make(pooled(part.take(end, 2)) for part in (result.draws, result.offsets))
         for end in (first, second)
     ]
     params = jax.tree.map(pooled, result.params)
