@@ -1,8 +1,10 @@
 import inspect
+import itertools
 import json
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +14,7 @@ import pytest
 
 import netembed as ne
 from netembed.baselines.methods import METHODS
+from netembed.fitting.run import Run
 from netembed.graph.readers import FORMATS
 from netembed.surfaces.cli import cache, flags, main, parser
 
@@ -62,6 +65,22 @@ def test_a_bundled_graph_gives_the_librarys_fit_and_force_overwrites(run, fitted
     assert "3 dimensions" in out and "quick fit" in out and err == ""
     np.testing.assert_array_equal(ne.load("saved/fit.npz").draws, fitted.draws)
     assert Path("saved/report.html").stat().st_size > 3
+
+
+def test_an_interrupted_long_fit_resumes(run, fitted, monkeypatch):
+    advance, rounds = Run.advance, itertools.count()
+
+    def interrupted_once(self):
+        if next(rounds) == 5:
+            signal.raise_signal(signal.SIGINT)
+        return advance(self)
+
+    monkeypatch.setattr(Run, "advance", interrupted_once)
+    monkeypatch.setattr("netembed.surfaces.cli.commands.LONG_FIT", 100)
+    line = "fit --dataset dolphins --effort quick --dim 3"
+    assert "the same command resumes" in run(line, 130)[1]
+    assert "Resuming" in run(line)[1] and sorted(os.listdir("out")) == FILES
+    np.testing.assert_array_equal(ne.load("out/fit.npz").draws, fitted.draws)
 
 
 def test_info_takes_the_reading_options(run):
@@ -150,6 +169,21 @@ def test_a_mistake_is_one_line_and_changes_nothing(line, status, message, run, n
 def test_labels_after_a_column_of_row_numbers_are_refused(run):
     Path("labels.csv").write_text('"","id","club"\n"1",0,"a"\n"2",1,"b"\n')
     assert "Line 2 has 3 cells" in run("compare --dataset karate --labels labels.csv", 1)[1]
+
+
+def test_attributes_reach_the_fit_as_numbers_and_categories(run, fitted, monkeypatch):
+    text = "Survey\n;Length;ID;Sex\n1;2,5;Zig;f\n2;;Jet;NA\n3;1;Flipper;m\n4;3;Web\n"
+    Path("nodes.csv").write_text(text)
+    seen = {}
+    monkeypatch.setattr(ne, "fit", lambda *_, **options: seen.update(options) or fitted)
+    assert "Flipper" in run("links edges.csv --attributes nodes.csv")[1]
+    table = seen["attributes"]
+    assert table.index.tolist() == ["Zig", "Jet", "Web"]
+    assert table["Length"].dropna().to_dict() == {"Zig": 2.5, "Web": 3}
+    assert table["Sex"].dropna().to_dict() == {"Zig": "f"}
+
+    Path("nodes.csv").write_text(text.replace(";;Jet", ";2 m;Jet"))
+    assert "'Length' has '2 m'" in run("fit edges.csv --attributes nodes.csv", 1)[1]
 
 
 def test_the_flags_keep_up_with_the_library():

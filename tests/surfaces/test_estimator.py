@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import netembed as ne
 
@@ -18,7 +19,7 @@ FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
 
 
 def test_cross_validation_over_ids_reuses_a_fit(fitted):
-    model = make_pipeline(ne.Embedder(fitted), LogisticRegression(C=100))
+    model = make_pipeline(ne.Embedder(fitted), LogisticRegression())
     # Always naming the larger group would score 0.68.
     assert cross_val_score(model, list(LABELS.index), LABELS, cv=FOLDS).mean() > 0.85
 
@@ -40,7 +41,9 @@ def test_a_graph_as_x_goes_to_a_clusterer():
 
 def test_grid_search_with_a_table_of_ids_and_named_columns():
     embedder = ne.Embedder(ne.datasets.dolphins(), method="laplacian")
-    model = make_pipeline(embedder, LogisticRegression(C=100)).set_output(transform="pandas")
+    model = make_pipeline(embedder, StandardScaler(), LogisticRegression()).set_output(
+        transform="pandas"
+    )
     ids = pd.DataFrame({"id": LABELS.index}, index=np.arange(62) + 100)
     search = GridSearchCV(model, {"embedder__dim": [1, 3]}, cv=FOLDS).fit(ids, LABELS.to_numpy())
     rows = search.best_estimator_[0].transform(ids[:2])

@@ -63,10 +63,12 @@ def test_the_threshold_is_the_one_used(plot, measure, fitted, ax):
         np.testing.assert_allclose(ax.lines[0].get_ydata(), getattr(fitted.history, measure)[:, 0])
 
 
-def test_traces_average_to_the_edge_probability(fitted, ax):
+def test_traces_hold_the_draws_behind_the_interval(fitted, ax):
     ne.plot.traces(fitted, ("Zig", "Jet"), ax=ax)
-    mean = expit([line.get_ydata() for line in ax.lines]).mean()
-    assert mean == pytest.approx(ne.edge_probability(fitted, [("Zig", "Jet")])[0], rel=1e-4)
+    draws = expit([line.get_ydata() for line in ax.lines])
+    quartiles = np.ravel(ne.edge_interval(fitted, [("Zig", "Jet")], 0.5))
+    assert draws.shape == fitted.draws.shape[:2]
+    np.testing.assert_allclose(np.quantile(draws, [0.25, 0.75], method="weibull"), quartiles, 1e-4)
 
 
 def test_scree_marks_what_was_kept(ax):

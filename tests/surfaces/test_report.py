@@ -19,7 +19,9 @@ def browser():
     if path is None:
         pytest.skip("Chromium is not on the PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        yield chromium
+        chromium.close()
 
 
 @pytest.fixture

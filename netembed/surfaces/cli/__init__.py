@@ -37,7 +37,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"netembed {args.command}: error: {_explain(error)}", file=sys.stderr)
         return MISTAKE
     except KeyboardInterrupt:
-        print(f"netembed {args.command}: interrupted", file=sys.stderr)
+        kept = getattr(args, "checkpoint", None)
+        advice = f"; the same command resumes from {kept}" if kept and kept.exists() else ""
+        print(f"netembed {args.command}: interrupted{advice}", file=sys.stderr)
         return INTERRUPTED
     return 0
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # Links that go to a file are printed only up to this many.
 PREVIEW = 10
+# From this many nodes and edges together, a fit is worth a checkpoint.
+LONG_FIT = 50_000
 
 
 def info(args: Namespace) -> None:
@@ -51,7 +53,10 @@ def info(args: Namespace) -> None:
 def fit(args: Namespace) -> None:
     files = [args.output / name for name in ("fit.npz", "embedding.csv", "report.html")]
     check_outputs(args, *files)
-    result = fit_graph(load_graph(args), args)
+    graph = load_graph(args)
+    if args.checkpoint is None and graph.n_nodes + graph.n_edges >= LONG_FIT:
+        args.checkpoint = args.output / "checkpoint.npz"
+    result = fit_graph(graph, args)
     progress(args, f"Writing to {args.output}")
     # The fit goes first, since the other two can be made from it again.
     ne.save(result, in_its_folder(files[0]))
@@ -133,7 +138,7 @@ def compare(args: Namespace) -> None:
     check_table_output(args)
     graph = load_graph(args)
     labels: Any = ne.datasets.labels(args.dataset) if args.dataset else None
-    labels = read_labels(args.labels, graph) if args.labels else labels
+    labels = read_labels(args.labels, graph, args.encoding) if args.labels else labels
     progress(args, f"Running {', '.join(args.methods)} on {graph!r}")
     rows = ne.compare(graph, args.methods, labels, share=args.share, seed=args.seed).reset_index()
     rows["note"] = rows["note"].map(in_flags)

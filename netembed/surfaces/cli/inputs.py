@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 import netembed as ne
 
 from .flags import NAMES, given
+from .outputs import in_its_folder
 from .printing import progress, show_notes, shows_bar
-from .side_files import read_nodes, read_pairs
-from .wording import with_flags
+from .side_files import read_attributes, read_nodes, read_pairs
+from .wording import in_flags, with_flags
 
 if TYPE_CHECKING:
     from netembed import Graph, Result
 
-FIT_OPTIONS = ("dim", "effort")
+FIT_OPTIONS = ("dim", "effort", "attributes", "checkpoint")
 
 
 def saved_fit(args: Namespace) -> Path | None:
@@ -40,9 +41,9 @@ def load_source(args: Namespace) -> "Graph | Result":
     nodes = options.pop("nodes", None)
     graph = ne.read_graph(args.file, **options)
     if nodes:
-        graph = ne.as_graph(graph, nodes=read_nodes(nodes, graph))
+        graph = ne.as_graph(graph, nodes=read_nodes(nodes, graph, args.encoding))
     if pairs:
-        graph = ne.as_graph(graph, unknown=read_pairs(pairs, graph))
+        graph = ne.as_graph(graph, unknown=read_pairs(pairs, graph, args.encoding))
     return with_flags(graph)
 
 
@@ -58,9 +59,14 @@ def load_graph(args: Namespace) -> "Graph":
 
 
 def fit_graph(graph: "Graph", args: Namespace) -> "Result":
-    progress(args, f"Fitting {graph!r}")
     options = given(args, *FIT_OPTIONS)
-    return with_flags(ne.fit(graph, args.seed, progress=shows_bar(args), **options))
+    if "attributes" in options:
+        options["attributes"] = read_attributes(args.attributes, graph, args.encoding, args.decimal)
+    resuming = "checkpoint" in options and in_its_folder(args.checkpoint).exists()
+    progress(args, f"{'Resuming the fit of' if resuming else 'Fitting'} {graph!r}")
+    result = ne.fit(graph, args.seed, progress=shows_bar(args), **options)
+    show_notes(map(in_flags, result.graph.notes[len(graph.notes) :]))
+    return with_flags(result)
 
 
 def result_of(source: "Graph | Result", args: Namespace) -> "Result":
@@ -72,6 +78,8 @@ def result_of(source: "Graph | Result", args: Namespace) -> "Result":
 
 
 def _refuse(args: Namespace, names: tuple[str, ...], what: str) -> None:
-    for name in given(args, *names):
+    # These two also apply to the tables that come with a graph.
+    used = ("encoding", "decimal") if given(args, "attributes", "labels") else ()
+    for name in given(args, *(name for name in names if name not in used)):
         flag = name.replace("_", "-")
         raise ValueError(f"--{flag} cannot change {what}: leave it out, or name a graph file.")

@@ -213,6 +213,12 @@ def _fit_options(command: Parser) -> None:
         choices=("quick", "standard", "thorough"),
         help="how long the chains run (default: standard)",
     )
+    group.add_argument(
+        "--attributes", type=Path, metavar="FILE", help="a table of what is known about each node"
+    )
+    group.add_argument(
+        "--checkpoint", type=Path, metavar="FILE", help="keep the work here, to resume if stopped"
+    )
     _seed(group)
 
 

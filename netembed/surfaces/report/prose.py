@@ -22,6 +22,7 @@ def describe_graph(graph: Graph) -> str:
         f"{nodes} and {count(graph.n_edges, f'{kind} edge')}, {weights}. The graph {parts}. A "
         f"typical node has {count(int(np.median(graph.degree)), 'neighbour')}, and the busiest has "
         f"{graph.degree.max():,}."
+        + ("" if graph.attributes is None else " The fit also used the nodes' attributes.")
     )
 
 
