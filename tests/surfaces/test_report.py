@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import netembed as ne
+from netembed.inference.groups import Groups
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 NODE_TRACE = "document.getElementById('map').data.find((trace) => trace.name === 'nodes')"
@@ -128,7 +129,7 @@ def test_300_000_nodes(show, stand_in, tmp_path, monkeypatch):
     monkeypatch.setattr("netembed.surfaces.report.missing_links", search)
     n = 300_000
     result = stand_in(ne.as_graph(np.c_[np.arange(n - 1), np.arange(1, n)], directed=True))
-    page = show(result, ne.cluster(result, 4))
+    page = show(result, Groups(result.nodes, np.eye(4)[np.arange(n) % 4]))
     assert (tmp_path / "report.html").stat().st_size < 25e6
     before = set(shown_rows(page))
     assert len(before) < 5000 and "of the 300,000 nodes" in page.inner_text("#shown")
