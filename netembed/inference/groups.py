@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -172,8 +172,9 @@ def _groups_of_draws(
     """Divide the posterior mean, and put each draw's points into those same groups."""
     sample = mean[np.random.default_rng(seed).permutation(len(mean))[: max(SAMPLE, 10 * k)]]
     parts = cluster_points(sample, k, method, seed=seed)
-    rule = _likeliest(sample, parts) if method == "gmm" else _nearest(parts.centres)
-    return map(rule, draws)
+    first = next(draws)
+    rule = _likeliest(sample, parts, first - mean) if method == "gmm" else _nearest(parts.centres)
+    return map(rule, chain([first], draws))
 
 
 def _nearest(centres: np.ndarray) -> Rule:
@@ -181,10 +182,11 @@ def _nearest(centres: np.ndarray) -> Rule:
     return lambda points: np.argmin(lengths - 2 * points @ centres.T, axis=1)
 
 
-def _likeliest(sample: np.ndarray, parts: Partition) -> Rule:
+def _likeliest(sample: np.ndarray, parts: Partition, noise: np.ndarray) -> Rule:
+    """The mixture's rule, with each group widened by the `noise` of a draw around the mean."""
     from scipy.stats import multivariate_normal
 
-    floor = 1e-4 * sample.var(axis=0).mean() * np.eye(sample.shape[1])
+    floor = 1e-4 * sample.var(axis=0).mean() * np.eye(sample.shape[1]) + np.cov(noise.T)
     weights = parts.probabilities.T + 1e-12
     normals = [
         multivariate_normal(centre, np.cov(sample.T, aweights=w, bias=True) + floor)

@@ -150,15 +150,16 @@ def _logistic(
     share = (y.sum(axis=0) + 0.5) / (len(y) + 1)
     slopes, intercepts = np.zeros((x.shape[1], y.shape[1])), np.log(share / (1 - share))
     varied = np.flatnonzero(y.any(axis=0) & ~y.all(axis=0))
-    model = LogisticRegression(C=strength, max_iter=500, tol=1e-4)
+    # Weights weaken the penalty in every scikit-learn; the parameter for that has changed its name.
+    model, weights = LogisticRegression(max_iter=500), np.full(len(y), strength)
     if exclusive and len(varied) > 1:
-        model.fit(x, y.argmax(axis=1))
+        model.fit(x, y.argmax(axis=1), weights)
         # Two classes share one set of coefficients.
         halves = np.array([-0.5, 0.5]) if len(varied) == 2 else 1
         slopes[:, varied], intercepts[varied] = model.coef_.T * halves, model.intercept_ * halves
     elif not exclusive:
         for column in varied:
-            model.fit(x, y[:, column])
+            model.fit(x, y[:, column], weights)
             slopes[:, column], intercepts[column] = model.coef_[0], model.intercept_[0]
     return slopes, intercepts
 
