@@ -1,8 +1,8 @@
 """Placing new nodes, against fitting the whole graph again.
 
 A tenth of the nodes are left out, and then added from half of their edges. Their other edges are
-ranked against as many of their non-edges. Each time is that of a fresh process's first call of its
-kind, so it holds compilation; the refit comes first, so it cannot reuse the first fit's code.
+ranked against as many of their non-edges. The refit and the first `embed_new` both include their
+compilation, unless JAX has a cache of it; "again" is a second call.
 """
 
 from dataclasses import replace

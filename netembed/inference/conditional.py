@@ -8,6 +8,7 @@ neighbour's posterior variance. The fitted draws themselves never change.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -70,24 +71,27 @@ def sample_new_nodes(result: Result, graph: Graph, rng: np.random.Generator) -> 
     n, network = len(result.nodes), prepare(graph, result.config)
     new, problem = graph.n_nodes - n, _pose(result, graph, network)
     on_device, shape = jax.device_put(problem), problem.curvature.shape
-    config, samples = replace(result.config, edge_prior=0.0), _sample_partners(graph, rng)
+    config, (chains, length) = replace(result.config, edge_prior=0.0), result.draws.shape[:2]
     links = sp.csr_array(graph.adjacency[n:, :n] + graph.adjacency[:n, n:].T).astype(bool)
-    draws = np.empty((*result.draws.shape[:2], new, shape[1]), np.float32)
-    for index in np.ndindex(draws.shape[:2]):
-        first = index[1] == 0
-        if first:
-            # A chain starts near the mean of a node's fitted neighbours.
-            start = np.zeros(shape, np.float32)
-            start[:new, : result.dim] = links @ result.draws[index] / (links.sum(1) + 0.5)[:, None]
-            state = jax.device_put((start, Motion(*np.zeros((3, *shape), np.float32))))
-        params = jax.tree.map(itemgetter(index), result.params)
-        neighbours = _rows(result, index, problem.listed.partner + n)
-        for rows, multiplicity in islice(samples, WARMUP_RUNS if first else 1):
-            noise = rng.standard_normal((STEPS, len(problem.present), shape[1]), np.float32)
-            fitted = _rows(result, index, rows)
-            partners = Partners(rows - n, fitted, network.side[rows], multiplicity, noise)
-            state = _run(state, params, neighbours, partners, on_device, result.dim, config)
-        draws[index] = np.asarray(state[0])[:new]
+    draws = np.empty((chains, length, new, shape[1]), np.float32)
+
+    def run_chain(chain: int, rng: np.random.Generator) -> None:
+        # It starts near the mean of a node's fitted neighbours.
+        start, samples = np.zeros(shape, np.float32), _sample_partners(graph, rng)
+        start[:new, : result.dim] = links @ result.draws[chain, 0] / (links.sum(1) + 0.5)[:, None]
+        state = jax.device_put((start, Motion(*np.zeros((3, *shape), np.float32))))
+        for draw in range(length):
+            params = jax.tree.map(itemgetter((chain, draw)), result.params)
+            neighbours = _rows(result, (chain, draw), problem.listed.partner + n)
+            for rows, multiplicity in islice(samples, 1 if draw else WARMUP_RUNS):
+                noise = rng.standard_normal((STEPS, len(problem.present), shape[1]), np.float32)
+                fitted = _rows(result, (chain, draw), rows)
+                partners = Partners(rows - n, fitted, network.side[rows], multiplicity, noise)
+                state = _run(state, params, neighbours, partners, on_device, result.dim, config)
+            draws[chain, draw] = np.asarray(state[0])[:new]
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(run_chain, range(chains), rng.spawn(chains)))
     return np.split(draws, [result.dim], axis=-1)
 
 
