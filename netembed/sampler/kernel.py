@@ -19,6 +19,8 @@ from .sghmc import Motion, at_rest, cheap_noise, sghmc_step
 
 # The share of its learning rate that θ keeps after an adaptive warm-up.
 SETTLED_RATE = 0.2
+# The share of the penalty that the kept dimensions go on bearing.
+RELAXED = 0.2
 # No healthy chain's momentum comes near this multiple of its temperature.
 RUNAWAY = 1e4
 
@@ -145,8 +147,12 @@ def settling(state: State) -> Array:
 
 
 def penalty_share(state: State) -> Array:
-    """0 at first, so that the axes find their structure before they must pay for it, then 1."""
-    return jnp.clip((state.steps / state.warmup - 0.15) / 0.2, 0, 1)
+    """0 while the axes find their structure, 1 while they are selected, and then less.
+
+    At full strength the penalty would bias the dimensions that it has kept.
+    """
+    progress = state.steps / state.warmup
+    return jnp.clip((progress - 0.15) / 0.2, 0, 1) * jnp.clip((0.9 - progress) / 0.2, RELAXED, 1)
 
 
 def kinetic_temperature(state: State, network: Network) -> Array:

@@ -20,7 +20,8 @@ from netembed.model.penalty import group_costs, proximal_step
 from netembed.model.relevance import EdgeSample
 
 EPSILON = 1e-8
-SHAPE = ("tail", "log_core")
+# The mean and standard deviation of the prior on the link's shape, which few edges say little of.
+SHAPE = {"tail": (0.5, 0.2), "log_core": (-0.5, 1.5)}
 NOT_BY_OPTAX = ("level", "mirror", "prior", *SHAPE)
 # A Newton step's length per unit of learning rate, and the most that it may change the link's log
 # scale, tail and log core.
@@ -80,9 +81,9 @@ def learn(
     moved = params | proximal_step(moved, penalty_rates, n, config)
 
     if uses_newton(config):
-        cost = penalty_share * jnp.sum(group_costs(params, n, config)) / network.n_edges
+        pull = _link_pull(params, penalty_share, n, config) / network.n_edges
         # A rough start is full of long edges, which would bend the link if its shape were free.
-        change = _newton_step(params, gradient, cost, learner, rate, free=penalty_share > 0)
+        change = _newton_step(params, gradient, pull, learner, rate, free=penalty_share > 0)
         moved = _reshape_link(moved, change)
     moved |= {name: jnp.clip(moved[name], *BOUNDS[name]) for name in BOUNDS if name in moved}
     if uses_newton(config):
@@ -107,11 +108,18 @@ def _reshape_link(params: Params, change: Array) -> Params:
     return scaled | {name: params[name] + change[1 + place] for place, name in enumerate(SHAPE)}
 
 
+def _link_pull(params: Params, penalty_share: Array, n: Array, config: Config) -> Array:
+    """The slope of the penalty in the link's scale, and of a weak prior in its shape."""
+    cost = penalty_share * jnp.sum(group_costs(params, n, config))
+    shape = ((mean - params[name]) / spread**2 for name, (mean, spread) in SHAPE.items())
+    return jnp.stack([-cost, *shape])
+
+
 def _newton_step(
-    params: Params, gradient: Params, cost: Array, learner: Learner, rate: Array, free: Array
+    params: Params, gradient: Params, pull: Array, learner: Learner, rate: Array, free: Array
 ) -> Array:
     along_scale = jnp.vdot(first_layer(gradient)["kernel"], first_layer(params)["kernel"])
-    slope = jnp.stack([along_scale - cost, *(gradient[name] for name in SHAPE)])
+    slope = pull + jnp.stack([along_scale, *(gradient[name] for name in SHAPE)])
     # A parameter that pushes against its bound must not draw the others along.
     value = jnp.stack([0.0, *(params[name] for name in SHAPE)])
     low, high = jnp.array([(-1.0, 1.0), *(BOUNDS[name] for name in SHAPE)]).T
