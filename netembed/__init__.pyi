@@ -2,7 +2,6 @@ from . import bayes as bayes
 from . import core as core
 from .baselines.methods import embed as embed
 from .fitting.fit import fit as fit
-from .fitting.predict import expected_weight as expected_weight
 from .fitting.result import Result as Result
 from .fitting.storage import load as load
 from .fitting.storage import save as save
@@ -15,6 +14,7 @@ from .inference.comparison import compare as compare
 from .inference.groups import cluster as cluster
 from .inference.links import edge_interval as edge_interval
 from .inference.links import edge_probability as edge_probability
+from .inference.links import expected_weight as expected_weight
 from .inference.links import missing_links as missing_links
 from .inference.links import surprising_links as surprising_links
 from .inference.matching import align as align

@@ -4,7 +4,6 @@ import hashlib
 import os
 import signal
 import threading
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -21,7 +20,7 @@ from netembed.sampler.axes import Relevance
 
 from .chains import state_shapes
 from .draws import Stored
-from .files import replacing
+from .files import checked_arrays, replacing
 from .result import History
 from .run import Run, Snapshot
 
@@ -56,19 +55,15 @@ class Checkpoint:
     def read(self) -> Snapshot | None:
         if self.path is None or not self.path.exists():
             return _interrupted.pop(self.identity, None)
-        try:
-            with self.path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-                if arrays["identity"] == self.identity:
-                    structure = self._structure(bool(arrays["has_draws"]))
-                    return structure.unflatten(
-                        arrays[f"arr_{i}"] for i in range(structure.num_leaves)
-                    )
-        except (zipfile.BadZipFile, EOFError, KeyError, ValueError):
-            pass
-        raise ValueError(
+        complaint = (
             f"{self.path} is not a checkpoint of this fit: the graph, a setting or the release "
             "differs, or the file is something else. Remove it, or name another checkpoint."
         )
+        with checked_arrays(self.path, "identity", complaint) as arrays:
+            if arrays["identity"] != self.identity:
+                raise ValueError("The identities differ.")
+            structure = self._structure(bool(arrays["has_draws"]))
+            return structure.unflatten(arrays[f"arr_{i}"] for i in range(structure.num_leaves))
 
     def after_round(self, run: Run) -> None:
         if self.path and len(run.history) % ROUNDS_BETWEEN_WRITES == 0:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import jax
 import numpy as np
@@ -36,33 +35,24 @@ def probability_batches(result: Result, rows: np.ndarray) -> Iterator[np.ndarray
         yield values * (side[batch[:, 0]] != side[batch[:, 1]])
 
 
-def expected_weight(result: Result, pairs: Any, *, given_edge: bool = False) -> np.ndarray:
-    """Each pair's expected weight, in the graph's unit, counting no edge as 0.
-
-    With `given_edge`, it is the weight to expect if the edge exists.
-    """
-    graph, rows = result.graph, result.graph.pair_rows(pairs)
+def weight_given_edge(result: Result, rows: np.ndarray) -> np.ndarray:
+    """The weight to expect of an edge at (m, 2) row numbers, in the graph's unit."""
+    graph = result.graph
     scale = weight_scale(graph)
     if scale is not None and result.config.output == "free":
         raise ValueError("Free output units do not model weights: fit with the default Config.")
 
-    def typical(batch: np.ndarray) -> np.ndarray:
+    def typical(rows: np.ndarray) -> np.ndarray:
         if scale is None:
-            return np.ones((1, 1, len(batch)))
-        return np.exp(scale[1] * _evaluate(_log_weight, result, batch))
+            return np.ones(len(rows))
+        logs = (scale[1] * _evaluate(_log_weight, result, batch) for batch in _batches(rows))
+        return np.concatenate([np.empty(0), *(np.exp(batch).mean(axis=(0, 1)) for batch in logs)])
 
     # Real weights are not quite log-normal, so the edges themselves set the factor to the mean.
     edges = graph.adjacency.tocoo()
     sample = np.random.default_rng(0).permutation(edges.nnz)[: 10 * BATCHES[-1]]
     observed = np.column_stack(edges.coords)[sample]
-    predicted = sum(typical(batch).mean(axis=(0, 1)).sum() for batch in _batches(observed))
-    factor = edges.data[sample].sum(dtype=float) / predicted
-
-    def mean(batch: np.ndarray) -> np.ndarray:
-        chance = 1 if given_edge else probability_draws(result, batch)
-        return factor * (chance * typical(batch)).mean(axis=(0, 1))
-
-    return np.concatenate([np.empty(0), *map(mean, _batches(rows))])
+    return typical(rows) * (edges.data[sample].sum(dtype=float) / typical(observed).sum())
 
 
 def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:

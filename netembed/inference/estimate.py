@@ -133,7 +133,7 @@ def _fit_trend(result: Result) -> Trend:
     if graph.adjacency.nnz * result.config.non_edge_weight < weight.sum():
         for _ in range(5):
             shift += np.log(graph.adjacency.nnz / (weight @ expit(log_odds + shift)))
-    return Trend(*line, shift)
+    return Trend(line[0], line[1], shift)
 
 
 def _sample(result: Result) -> Iterator[np.ndarray]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netembed.fitting.predict import probability_batches
+from netembed.fitting.predict import probability_batches, weight_given_edge
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.graph.ids import id_array
@@ -32,6 +32,17 @@ def edge_probability(result: Result, pairs: Any) -> np.ndarray:
     """
     check_result(result, "edge_probability")
     return mean_probability(result, result.graph.pair_rows(pairs))
+
+
+def expected_weight(result: Result, pairs: Any, *, given_edge: bool = False) -> np.ndarray:
+    """Each pair's expected weight, in the graph's unit, counting no edge as 0.
+
+    With `given_edge`, it is the weight to expect if the edge exists.
+    """
+    check_result(result, "expected_weight")
+    rows = result.graph.pair_rows(pairs)
+    weights = weight_given_edge(result, rows)
+    return weights if given_edge else weights * mean_probability(result, rows)
 
 
 def edge_interval(result: Result, pairs: Any, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:

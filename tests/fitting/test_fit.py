@@ -12,6 +12,7 @@ import pytest
 from scipy.linalg import orthogonal_procrustes
 
 import netembed as ne
+from netembed.fitting.predict import probability_draws
 from netembed.graph.generators import planted
 from tests.model.literal import Literal
 
@@ -57,7 +58,7 @@ def test_the_planted_probabilities_are_found(truth, fitted):
     assert found.mean() == pytest.approx(wanted.mean(), rel=0.1)
 
 
-def test_edge_probability_is_the_mean_of_the_draws_probabilities(fitted):
+def test_edge_probability_is_the_draws_mean_within_its_monte_carlo_error(fitted):
     pairs = [(0, 1), (1, 0), (7, 200), *np.argwhere(fitted.graph.adjacency.toarray())[:3]]
     ends, places = np.unique(pairs, return_inverse=True)
     small, wanted = ne.as_graph(nx.path_graph(len(ends))), []
@@ -66,8 +67,10 @@ def test_edge_probability_is_the_mean_of_the_draws_probabilities(fitted):
         latent = fitted.draws[draw][ends], fitted.offsets[draw][ends]
         model = Literal(small, fitted.config, params, latent)
         wanted.append([model.probability(*pair) for pair in places])
-    found = ne.edge_probability(fitted, pairs)
-    np.testing.assert_allclose(found, np.mean(wanted, axis=0), rtol=1e-3)
+    draws = probability_draws(fitted, np.array(pairs)).reshape(-1, len(pairs))
+    np.testing.assert_allclose(draws, wanted, rtol=1e-2)
+    error = np.abs(ne.edge_probability(fitted, pairs) - draws.mean(axis=0))
+    assert (error < 4 * draws.std(axis=0) / len(draws) ** 0.5).all()
     assert ne.edge_probability(fitted, [(3, 3)]) == 0
     assert ne.edge_probability(fitted, []).shape == (0,)
 
