@@ -26,12 +26,13 @@ def _about_dimension(result: Result, fixed_dim: int | None, ceiling: int) -> lis
     candidates, needed = len(result.information), result.config.min_information
     if fixed_dim is not None:
         weak = int(np.sum(result.information[: result.dim] <= needed))
-        said = f"The graph holds little information on {weak} of the {result.dim} dimensions asked for."
-        return [said] if weak else []
+        said = f"The graph holds little information on {weak} of the {result.dim} dimensions"
+        return [f"{said} asked for."] if weak else []
     if result.dim == 0 and result.graph.degree.mean() < FEW_EDGES:
         return [
             f"There are too few edges to tell whether the graph has structure (mean degree "
-            f"{result.graph.degree.mean():.1f}), so the dimension is 0. Pass dim= to embed it anyway."
+            f"{result.graph.degree.mean():.1f}), so the dimension is 0. "
+            "Pass dim= to embed it anyway."
         ]
     if result.dim == 0:
         return [
