@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import flax.linen as nn
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, PRNGKeyArray
 
@@ -34,14 +35,19 @@ class Decoder(nn.Module):
     def __call__(self, y: Array) -> Array:
         for width in self.widths:
             if self.bend is None:
-                # The gain of 4 makes up for the sigmoid's slope.
-                spread = nn.initializers.variance_scaling(16.0, "fan_avg", "uniform")
-                y = nn.sigmoid(nn.Dense(width, kernel_init=spread, precision="highest")(y))
+                y = nn.sigmoid(nn.Dense(width, kernel_init=_spread, precision="highest")(y))
             else:
                 # tanh(x) = 2 sigmoid(2 x) - 1, which keeps its precision near 0.
                 y = nn.Dense(width, kernel_init=_identity, precision="highest")(y)
                 y = self.bend * jnp.tanh(y / self.bend)
         return y
+
+
+def _spread(key: PRNGKeyArray, shape: Any, dtype: Any = jnp.float32) -> Array:
+    # Glorot's range, four times as wide to make up for the sigmoid's slope. Flax's own fails on a
+    # layer without inputs, which a fit of dimension 0 has.
+    limit = 4 * (6 / sum(shape)) ** 0.5
+    return limit * jax.random.uniform(key, shape, dtype, -1, 1)
 
 
 def _identity(key: PRNGKeyArray, shape: tuple[int, int], dtype: Any) -> Array:
