@@ -75,4 +75,4 @@ def stack(trees: Any) -> Any:
 
 def unstack(tree: Any) -> list[Any]:
     leaves, structure = jax.tree.flatten(tree)
-    return [structure.unflatten(parts) for parts in zip(*leaves, strict=True)]
+    return [jax.tree.unflatten(structure, parts) for parts in zip(*leaves, strict=True)]

@@ -84,7 +84,8 @@ class Checkpoint:
             self.path.unlink(missing_ok=True)
 
     def _structure(self, has_draws: bool) -> Any:
-        state, leaf = state_shapes(self.network, self.config), np.zeros(())
+        state = state_shapes(self.network, self.config)
+        leaf: Any = 0
         draws = Stored(state.latent, state.params, Relevance(leaf, leaf)) if has_draws else None
         history = History(*[leaf] * len(History._fields))
         return jax.tree.structure(Snapshot(state, leaf, leaf, history, draws))

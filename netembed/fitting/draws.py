@@ -1,6 +1,6 @@
 """Collecting the chains' draws and aligning them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -21,9 +21,9 @@ class Aligned(NamedTuple):
 class Stored(NamedTuple):
     """Draws as they came, with leaves that begin with (chain, draw)."""
 
-    latent: Latent
+    latent: Any  # a Latent of NumPy arrays
     params: Params
-    relevance: Relevance
+    relevance: Any  # likewise a Relevance
 
 
 class Draws:

@@ -86,12 +86,13 @@ def test_unknown_arcs_count_as_neither():
 def test_only_cross_pairs_count_in_a_two_mode_graph():
     graph = nx.union(*(nx.complete_bipartite_graph(8, 12) for _ in "ab"), rename="ab")
     graph.remove_edge("a0", "a8")
-    result = fit(graph)
+    # Left as a non-edge, this one exception is all that the spare dimension has to explain.
+    result = fit(ne.as_graph(graph, unknown=[("a0", "a8")]))
     assert result.graph.second_mode.sum() == 24
     held_out, across, one_mode = ne.edge_probability(
         result, [("a0", "a8"), ("a0", "b8"), ("a0", "a1")]
     )
-    assert held_out > 0.7 and across < 0.1 and one_mode == 0
+    assert held_out > 0.9 and across < 0.1 and one_mode == 0
     # Were pairs of one mode non-edges, they would push these two nodes apart.
     first, alike, unlike = result.embedding[result.graph.rows(["a1", "a2", "b2"])]
     assert np.linalg.norm(first - alike) < 0.3 * np.linalg.norm(first - unlike)

@@ -70,7 +70,7 @@ def test_the_density_is_that_of_the_core(model):
 
 
 def test_the_sampler_agrees_with_nuts(model, chains):
-    nuts = run(NUTS(model, init_strategy=init_to_value(values=model.start)), 1000)
+    nuts = run(NUTS(model, init_strategy=init_to_value(values=model.start)), 1500)
     results = (model.to_result(mcmc.get_samples(group_by_chain=True)) for mcmc in (chains, nuts))
     ours, exact = (moments(expit(result.diagnostics.log_odds)) for result in results)
     for our_moment, exact_moment in zip(ours, exact, strict=True):
