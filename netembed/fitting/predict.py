@@ -35,6 +35,14 @@ def probability_batches(result: Result, rows: np.ndarray) -> Iterator[np.ndarray
         yield values * (side[batch[:, 0]] != side[batch[:, 1]])
 
 
+def one_way_probability(result: Result, rows: np.ndarray) -> np.ndarray:
+    """The mean probability of the arc at (m, 2) row numbers without its reverse."""
+    if "twist" not in result.params:
+        raise ValueError("one_way=True needs a directed graph, fitted with the default Config.")
+    means = (_evaluate(_one_way, result, batch).mean(axis=(0, 1)) for batch in _batches(rows))
+    return np.concatenate([np.empty(0), *means])
+
+
 def weight_given_edge(result: Result, rows: np.ndarray) -> np.ndarray:
     """The weight to expect of an edge at (m, 2) row numbers, in the graph's unit."""
     graph = result.graph
@@ -61,6 +69,10 @@ def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:
 
 def _probability(scores: Scores) -> Array:
     return probability(scores)
+
+
+def _one_way(scores: Scores) -> Array:
+    return jax.nn.sigmoid(scores.logit) * jax.numpy.exp(scores.orientation[0])
 
 
 def _log_weight(scores: Scores) -> Array:

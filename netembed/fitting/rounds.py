@@ -25,7 +25,8 @@ class Report(NamedTuple):
 def begin(
     seed: Array, start: Start | None, network: Network, warmup: Array, config: Config
 ) -> State:
-    state = init(_key(seed), network, config, start and start.z, warmup)
+    z = None if start is None else jnp.asarray(start.z)
+    state = init(_key(seed), network, config, z, warmup)
     if start is None or config.output == "free":
         return state
     kernel = first_layer(state.params)["kernel"] * start.scale[:, None]

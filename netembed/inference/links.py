@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netembed.fitting.predict import probability_batches, weight_given_edge
+from netembed.fitting.predict import one_way_probability, probability_batches, weight_given_edge
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.graph.ids import id_array
@@ -24,14 +24,18 @@ SHORTLIST_FACTOR, SHORTLIST_EXTRA = 4, 2000
 POOL = 8 * SIDE
 
 
-def edge_probability(result: Result, pairs: Any) -> np.ndarray:
+def edge_probability(result: Result, pairs: Any, *, one_way: bool = False) -> np.ndarray:
     """The posterior mean probability of an edge for each pair of ids, as an (m,) array.
 
-    In a directed graph it is that of the arc from the pair's first node to its second. A node with
-    itself, and two nodes of one mode, get 0.
+    In a directed graph it is that of the arc from the pair's first node to its second; with
+    `one_way`, of that arc without its reverse. A node with itself, and two nodes of one mode,
+    get 0.
     """
     check_result(result, "edge_probability")
-    return mean_probability(result, result.graph.pair_rows(pairs))
+    rows = result.graph.pair_rows(pairs)
+    if one_way:
+        return one_way_probability(result, rows) * can_link(result.graph, *rows.T)
+    return mean_probability(result, rows)
 
 
 def expected_weight(result: Result, pairs: Any, *, given_edge: bool = False) -> np.ndarray:

@@ -114,6 +114,7 @@ def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> t
 def move(key: PRNGKeyArray, state: State, slope: Latent, network: Network, config: Config) -> State:
     """The SGHMC half of a step: move z and the offsets along `slope`, with θ fixed."""
     (n, dim), kinds = state.latent.z.shape, state.latent.offsets.shape[1]
+    curvature: tuple[Array | None, Array | None]
     if config.adaptive:
         noise, curvature = cheap_noise(key, (n, dim + kinds)), _curvature(state, network)
     else:

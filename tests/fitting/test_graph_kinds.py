@@ -83,6 +83,16 @@ def test_unknown_arcs_count_as_neither():
     assert ne.edge_probability(unknown, PAIRS[~WITHIN]).mean() < 0.1
 
 
+def test_one_way_leaves_out_the_chance_of_a_returned_arc(kernel_fit):
+    returned, unreturned = PAIRS[WITHIN], PAIRS[~WITHIN & (GROUP[PAIRS[:, 0]] == 0)]
+    result = fit(ne.as_graph(np.r_[returned, returned[:, ::-1], unreturned], directed=True))
+    assert ne.edge_probability(result, returned).mean() > 0.8
+    assert ne.edge_probability(result, returned, one_way=True).mean() < 0.2
+    assert ne.edge_probability(result, unreturned, one_way=True).mean() > 0.6
+    with pytest.raises(ValueError, match="needs a directed graph"):
+        ne.edge_probability(kernel_fit, PAIRS, one_way=True)
+
+
 def test_only_cross_pairs_count_in_a_two_mode_graph():
     graph = nx.union(*(nx.complete_bipartite_graph(8, 12) for _ in "ab"), rename="ab")
     graph.remove_edge("a0", "a8")
