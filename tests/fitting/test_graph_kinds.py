@@ -103,6 +103,7 @@ def test_only_cross_pairs_count_in_a_two_mode_graph():
         result, [("a0", "a8"), ("a0", "b8"), ("a0", "a1")]
     )
     assert held_out > 0.9 and across < 0.1 and one_mode == 0
-    # Were pairs of one mode non-edges, they would push these two nodes apart.
-    first, alike, unlike = result.embedding[result.graph.rows(["a1", "a2", "b2"])]
-    assert np.linalg.norm(first - alike) < 0.3 * np.linalg.norm(first - unlike)
+    # Were pairs of one mode non-edges, they would push these two nodes apart. The second axis is
+    # spare, and holds only the prior's noise.
+    first, alike, unlike = result.embedding[result.graph.rows(["a1", "a2", "b2"]), 0]
+    assert abs(first - alike) < 0.3 * abs(first - unlike)
