@@ -7,6 +7,7 @@ import jax
 import numpy as np
 from jaxtyping import Array
 
+from netembed.graph.core import Graph
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, Params
 from netembed.model.network import weight_scale
@@ -18,6 +19,13 @@ from .result import Result
 BATCHES = (64, 2048)
 
 
+def can_link(graph: Graph, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """False for a node with itself and for two nodes of one mode. The rows broadcast."""
+    if graph.second_mode is None:
+        return first != second
+    return graph.second_mode[first] != graph.second_mode[second]
+
+
 def probability_draws(result: Result, rows: np.ndarray) -> np.ndarray:
     """(chain, draw, m) edge probabilities for (m, 2) row numbers."""
     empty = np.empty((*result.draws.shape[:2], 0))
@@ -27,12 +35,11 @@ def probability_draws(result: Result, rows: np.ndarray) -> np.ndarray:
 def probability_batches(result: Result, rows: np.ndarray) -> Iterator[np.ndarray]:
     """`probability_draws` for consecutive runs of the pairs, to bound the memory."""
     graph = result.graph
-    side = np.arange(graph.n_nodes) if graph.second_mode is None else graph.second_mode
     for batch in _batches(rows):
-        values = _evaluate(_probability, result, batch)
+        values = _evaluate(probability, result, batch)
         if result.config.output == "free" and not graph.directed:
-            values = (values + _evaluate(_probability, result, batch[:, ::-1])) / 2
-        yield values * (side[batch[:, 0]] != side[batch[:, 1]])
+            values = (values + _evaluate(probability, result, batch[:, ::-1])) / 2
+        yield values * can_link(graph, *batch.T)
 
 
 def one_way_probability(result: Result, rows: np.ndarray) -> np.ndarray:
@@ -40,7 +47,7 @@ def one_way_probability(result: Result, rows: np.ndarray) -> np.ndarray:
     if "twist" not in result.params:
         raise ValueError("one_way=True needs a directed graph, fitted with the default Config.")
     means = (_evaluate(_one_way, result, batch).mean(axis=(0, 1)) for batch in _batches(rows))
-    return np.concatenate([np.empty(0), *means])
+    return np.concatenate([np.empty(0), *means]) * can_link(result.graph, *rows.T)
 
 
 def weight_given_edge(result: Result, rows: np.ndarray) -> np.ndarray:
@@ -65,10 +72,6 @@ def weight_given_edge(result: Result, rows: np.ndarray) -> np.ndarray:
 
 def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:
     return (rows[start : start + BATCHES[-1]] for start in range(0, len(rows), BATCHES[-1]))
-
-
-def _probability(scores: Scores) -> Array:
-    return probability(scores)
 
 
 def _one_way(scores: Scores) -> Array:

@@ -13,12 +13,12 @@ import jax.numpy as jnp
 import numpy as np
 from scipy.special import expit, logit
 
-from netembed.fitting.predict import probability_batches
+from netembed.fitting.predict import can_link, probability_batches
 from netembed.fitting.result import Result
 from netembed.model.outputs import Scores, probability
 
 from .draws import count_draws, pooled
-from .tiles import SIDE, Tile, blocks, can_link, mean_tile
+from .tiles import SIDE, Tile, blocks, mean_tile
 
 # An average counts as much as the trend when its relative Monte Carlo error has this variance.
 

@@ -6,7 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netembed.fitting.predict import one_way_probability, probability_batches, weight_given_edge
+from netembed.fitting.predict import (
+    can_link,
+    one_way_probability,
+    probability_batches,
+    weight_given_edge,
+)
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.graph.ids import id_array
@@ -14,7 +19,7 @@ from netembed.toolbox.checks import check_counts
 
 from .draws import check_level, check_result, interval, pooled, thinned
 from .estimate import from_draws, mean_probability, probability_tiles
-from .tiles import SIDE, Tile, can_link
+from .tiles import SIDE, Tile
 
 # A search first ranks its pairs on a few draws: as many as make this many scores in all.
 TILE_SCORES, LISTED_SCORES, MIN_DRAWS = 100_000_000, 5_000_000, 8
@@ -34,7 +39,7 @@ def edge_probability(result: Result, pairs: Any, *, one_way: bool = False) -> np
     check_result(result, "edge_probability")
     rows = result.graph.pair_rows(pairs)
     if one_way:
-        return one_way_probability(result, rows) * can_link(result.graph, *rows.T)
+        return one_way_probability(result, rows)
     return mean_probability(result, rows)
 
 

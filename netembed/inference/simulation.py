@@ -10,6 +10,7 @@ import pandas as pd
 import scipy.sparse as sp
 from jaxtyping import Array
 
+from netembed.fitting.predict import can_link
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.graph.ids import distinct_ids, id_array
@@ -21,7 +22,7 @@ from netembed.toolbox.checks import check_counts, check_seed
 from .draws import check_level, check_result, count_draws, interval, select_draws, spaced
 from .estimate import probability_tile
 from .links import edge_rows, expected_weight
-from .tiles import SIDE, blocks, can_link, mean_tile
+from .tiles import SIDE, blocks, mean_tile
 
 MAX_NODES = 40_000
 # Beyond this size a check follows a sample of the nodes, and a few neighbours of each.

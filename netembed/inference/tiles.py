@@ -27,13 +27,6 @@ class Tile(NamedTuple):
     values: Any  # (rows, columns) arrays
 
 
-def can_link(graph: Graph, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """False for a node with itself and for two nodes of one mode. The rows broadcast."""
-    if graph.second_mode is None:
-        return first != second
-    return graph.second_mode[first] != graph.second_mode[second]
-
-
 def count_ordered_pairs(graph: Graph) -> int:
     """The number of ordered pairs that could be linked."""
     n = graph.n_nodes
