@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, PRNGKeyArray
 
+from .arrays import matmul, namespace, sigmoid
 from .config import Config
 
 # θ: "hidden" holds the Flax parameters; the other entries belong to the output layer.
@@ -33,14 +34,15 @@ class Decoder(nn.Module):
 
     @nn.compact
     def __call__(self, y: Array) -> Array:
+        start = _spread if self.bend is None else _identity
         for width in self.widths:
-            if self.bend is None:
-                y = nn.sigmoid(nn.Dense(width, kernel_init=_spread, precision="highest")(y))
-            else:
-                # tanh(x) = 2 sigmoid(2 x) - 1, which keeps its precision near 0.
-                y = nn.Dense(width, kernel_init=_identity, precision="highest")(y)
-                y = self.bend * jnp.tanh(y / self.bend)
+            y = _squash(nn.Dense(width, kernel_init=start, precision="highest")(y), self.bend)
         return y
+
+
+def _squash(y: Array, bend: float | None) -> Array:
+    # tanh(x) = 2 sigmoid(2 x) - 1, which keeps its precision near 0.
+    return sigmoid(y) if bend is None else bend * namespace(y).tanh(y / bend)
 
 
 def _spread(key: PRNGKeyArray, shape: Any, dtype: Any = jnp.float32) -> Array:
@@ -60,9 +62,11 @@ def init_hidden(key: PRNGKeyArray, dim: int, config: Config) -> Params:
 
 
 def decode(params: Params, z: Float[Array, "*nodes dim"], config: Config) -> Array:
-    """The last hidden layer's values."""
-    decoder = Decoder(config.hidden or (len(first_layer(params)["bias"]),), config.bend)
-    return jnp.asarray(decoder.apply({"params": params["hidden"]}, z))
+    """The last hidden layer's values: NumPy's if θ and z are, and otherwise JAX's."""
+    for depth in range(len(params["hidden"])):
+        layer = params["hidden"][f"Dense_{depth}"]
+        z = _squash(matmul(z, layer["kernel"]) + layer["bias"], config.bend)
+    return z
 
 
 def first_layer(params: Params) -> Params:

@@ -8,6 +8,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, PRNGKeyArray
 
+from .arrays import constant, inner, matmul, namespace, sigmoid
 from .config import Config
 from .decoder import Latent, Params, decode
 from .network import Network
@@ -79,7 +80,7 @@ def features(params: Params, latent: Latent, config: Config) -> Features:
     hidden, offsets = decode(params, latent.z, config), latent.offsets
     if config.output == "free":
         return Features(hidden)
-    square = jnp.sum(hidden**2, axis=-1)
+    square = inner(hidden, hidden)
     # With a gain of 1 and a straight link, the squares cancel and leave a dot product.
     popularity = offsets[..., 0] + params["level"] / 2 + params["norm_gain"] * link(params, square)
     sending = offsets[..., 1] + inner(hidden, params["current"]) if "current" in params else None
@@ -96,12 +97,15 @@ def partner_features(params: Params, latent: Latent, config: Config, rows: Any) 
 
 def link(params: Params, squared_distance: Array) -> Array:
     """How far the log odds fall with distance: a Box-Cox curve from a logarithm to a line."""
-    return _box_cox(squared_distance, params["tail"], jnp.exp(params["log_core"]))
+    xp = namespace(squared_distance, params["tail"], params["log_core"])
+    curve = _box_cox if xp is jnp else _box_cox.fun
+    return curve(squared_distance, params["tail"], xp.exp(params["log_core"]))
 
 
 @jax.custom_jvp
 def _box_cox(square: Array, tail: Array, core: Array) -> Array:
-    return (core + PIVOT) / tail * (jnp.exp(tail * _log_ratio(square, core)) - 1)
+    xp = namespace(square, tail, core)
+    return (core + PIVOT) / tail * (xp.exp(tail * _log_ratio(square, core)) - 1)
 
 
 @_box_cox.defjvp
@@ -117,7 +121,7 @@ def _box_cox_jvp(primals: tuple[Array, ...], tangents: tuple[Array, ...]) -> tup
 
 
 def _log_ratio(square: Array, core: Array) -> Array:
-    return jnp.log((core + square) * (1 / (core + PIVOT)))
+    return namespace(square, core).log((core + square) * (1 / (core + PIVOT)))
 
 
 def score(params: Params, own: Features, other: Features) -> Scores:
@@ -127,9 +131,9 @@ def score(params: Params, own: Features, other: Features) -> Scores:
     closeness = -link(params, squared_distance(params, own, other))
     logit = closeness + own.popularity + other.popularity
 
-    orientation, log_weights, flow = None, None, jnp.zeros(())
+    orientation, log_weights, flow = None, None, 0.0
     if own.sending is not None:
-        twisted = jnp.matmul(other.hidden, params["twist"].T - params["twist"], precision="highest")
+        twisted = matmul(other.hidden, params["twist"].swapaxes(-1, -2) - params["twist"])
         flow = inner(own.hidden, twisted) + own.sending - other.sending
         # The two arcs are independent if the slope is 1 and "mutual" is 0.
         states = (flow, -flow, params["mutual"] + params["mutual_slope"] * logit)
@@ -145,28 +149,23 @@ def score(params: Params, own: Features, other: Features) -> Scores:
 
 def squared_distance(params: Params, own: Features, other: Features) -> Array:
     """From one node to the other's mirror image: along a mirrored unit, opposites are close."""
-    image = jax.lax.stop_gradient(params["mirror"]) * other.hidden
+    image = constant(params["mirror"]) * other.hidden
     if own.hidden.shape == image.shape:
-        return jnp.sum((own.hidden - image) ** 2, axis=-1)
+        gap = own.hidden - image
+        return inner(gap, gap)
     return own.square + other.square + inner(own.hidden, -2 * image)
 
 
 def probability(scores: Scores) -> Array:
     """q_ij: the probability of an edge, or of the arc from a pair's first node to its second."""
-    linked = jax.nn.sigmoid(scores.logit)
+    linked, xp = sigmoid(scores.logit), namespace(scores.logit)
     if scores.orientation is None:
         return linked
     forward, _, mutual = scores.orientation
-    return linked * jnp.minimum(jnp.exp(forward) + jnp.exp(mutual), 1)
-
-
-def inner(a: Array, b: Array) -> Array:
-    """The dot product over the last axis; a matrix product where the other axes broadcast."""
-    if a.shape == b.shape:
-        return jnp.sum(a * b, axis=-1)
-    return jnp.einsum("...w,...w->...", a, b, precision="highest")
+    return linked * xp.minimum(xp.exp(forward) + xp.exp(mutual), 1)
 
 
 def log_sum_exp(*terms: Array) -> Array:
-    largest = jax.lax.stop_gradient(functools.reduce(jnp.maximum, terms))
-    return largest + jnp.log(sum(jnp.exp(term - largest) for term in terms))
+    xp = namespace(*terms)
+    largest = constant(functools.reduce(xp.maximum, terms))
+    return largest + xp.log(sum(xp.exp(term - largest) for term in terms))

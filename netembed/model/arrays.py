@@ -1,0 +1,37 @@
+"""Operations that run on NumPy's arrays, which need no compilation, as well as on JAX's."""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+
+def namespace(*arrays: Any) -> Any:
+    """`jax.numpy` if any of the arrays is JAX's, and otherwise NumPy."""
+    return jnp if any(isinstance(array, jax.Array) for array in arrays) else np
+
+
+def constant(x: Any) -> Any:
+    """The same values, without a gradient."""
+    return x if namespace(x) is np else jax.lax.stop_gradient(x)
+
+
+def matmul(a: Any, b: Any) -> Any:
+    return a @ b if namespace(a, b) is np else jnp.matmul(a, b, precision="highest")
+
+
+def sigmoid(x: Any) -> Any:
+    # SciPy's expit takes several times as long. The bound keeps single precision finite.
+    return 1 / (1 + np.exp(np.minimum(-x, 80))) if namespace(x) is np else jax.nn.sigmoid(x)
+
+
+def inner(a: Any, b: Any) -> Any:
+    """The dot product over the last axis; a matrix product where the other axes broadcast."""
+    if namespace(a, b) is np:
+        if a.ndim == b.ndim > 2 and a.shape[-2] == b.shape[-3] == 1:
+            return a[..., 0, :] @ b[..., 0, :, :].swapaxes(-1, -2)
+        return np.einsum("...w,...w->...", a, b)
+    if a.shape == b.shape:
+        return jnp.sum(a * b, axis=-1)
+    return jnp.einsum("...w,...w->...", a, b, precision="highest")
