@@ -1,22 +1,21 @@
 """What each draw of a fit says about pairs of nodes."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from typing import Any
 
 import jax
 import numpy as np
-from jaxtyping import Array
 
 from netembed.graph.core import Graph
-from netembed.model.config import Config
+from netembed.model.arrays import sigmoid
 from netembed.model.decoder import Latent, Params
 from netembed.model.network import weight_scale
-from netembed.model.outputs import Scores, features, partner_features, probability, score
+from netembed.model.outputs import Features, Scores, features, partner_features, probability, score
 
 from .result import Result
 
-# Pairs are scored in batches of one of these sizes, so that few shapes are compiled.
-BATCHES = (64, 2048)
+# Pairs are scored this many at a time, and on as many draws at once as stay in the cache.
+BATCH, CELLS = 2048, 2**14
 
 
 def can_link(graph: Graph, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -24,6 +23,42 @@ def can_link(graph: Graph, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     if graph.second_mode is None:
         return first != second
     return graph.second_mode[first] != graph.second_mode[second]
+
+
+def score_draws(
+    result: Result, first: np.ndarray, second: np.ndarray, cells: int = CELLS
+) -> Iterator[Scores]:
+    """The (draw, ...) scores of rows that broadcast, for one run of draws after another."""
+    chains, length = result.draws.shape[:2]
+    step = max(cells // max(np.broadcast(first, second).size, 1), 1)
+    for chain in range(chains):
+        for start in range(0, length, step):
+            run = chain, slice(start, start + step)
+            theta = theta_of_draws(result, run, first.ndim)
+            own = features(theta, latent_of_draws(result, run, first), result.config)
+            yield score(theta, own, _partners(result, run, theta, second))
+
+
+def theta_of_draws(result: Result, run: Any, axes: int = 1) -> Params:
+    """θ at the indexed draws, shaped to broadcast against (draw, ...) nodes with so many axes."""
+
+    def spread(leaf: np.ndarray) -> np.ndarray:
+        # A matrix product takes up the last axis of the nodes.
+        return np.expand_dims(leaf[run], tuple(range(1, 1 + axes - (leaf.ndim > 3))))
+
+    return jax.tree.map(spread, result.params)
+
+
+def latent_of_draws(result: Result, run: Any, rows: np.ndarray) -> Latent:
+    return Latent._make(part[run].take(rows, 1) for part in (result.draws, result.offsets))
+
+
+def _partners(result: Result, run: Any, theta: Params, rows: np.ndarray) -> Features:
+    if "units" in theta:
+        theta = {
+            "units": {k: leaf[run].take(rows, 1) for k, leaf in result.params["units"].items()}
+        }
+    return partner_features(theta, latent_of_draws(result, run, rows), result.config, None)
 
 
 def probability_draws(result: Result, rows: np.ndarray) -> np.ndarray:
@@ -65,46 +100,23 @@ def weight_given_edge(result: Result, rows: np.ndarray) -> np.ndarray:
 
     # Real weights are not quite log-normal, so the edges themselves set the factor to the mean.
     edges = graph.adjacency.tocoo()
-    sample = np.random.default_rng(0).permutation(edges.nnz)[: 10 * BATCHES[-1]]
+    sample = np.random.default_rng(0).permutation(edges.nnz)[: 10 * BATCH]
     observed = np.column_stack(edges.coords)[sample]
     return typical(rows) * (edges.data[sample].sum(dtype=float) / typical(observed).sum())
 
 
 def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:
-    return (rows[start : start + BATCHES[-1]] for start in range(0, len(rows), BATCHES[-1]))
+    return (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
 
 
-def _one_way(scores: Scores) -> Array:
-    return jax.nn.sigmoid(scores.logit) * jax.numpy.exp(scores.orientation[0])
+def _one_way(scores: Scores) -> Any:
+    return sigmoid(scores.logit) * np.exp(scores.orientation[0])
 
 
-def _log_weight(scores: Scores) -> Array:
+def _log_weight(scores: Scores) -> Any:
     return scores.log_weights[0]
 
 
-def _evaluate(read: Callable[[Scores], Array], result: Result, rows: np.ndarray) -> np.ndarray:
-    size = next(size for size in BATCHES if size >= len(rows))
-    first, second = np.pad(rows, ((0, size - len(rows)), (0, 0))).T
-    ends = [
-        Latent(result.draws.take(end, 2), result.offsets.take(end, 2)) for end in (first, second)
-    ]
-    values = _score_draws(read, result.config, result.params, *ends, second)
-    return np.asarray(values, float)[..., : len(rows)]
-
-
-@partial(jax.jit, static_argnums=(0, 1))
-def _score_draws(
-    read: Callable[[Scores], Array],
-    config: Config,
-    params: Params,
-    first: Latent,
-    second: Latent,
-    second_rows: Array,
-) -> Array:
-    def one_draw(draw: tuple[Params, Latent, Latent]) -> Array:
-        params, first, second = draw
-        # Tied outputs read the second nodes' draws, which are gathered already.
-        other = partner_features(params, second, config, second_rows if "units" in params else None)
-        return read(score(params, features(params, first, config), other))
-
-    return jax.lax.map(partial(jax.lax.map, one_draw), (params, first, second))
+def _evaluate(read: Callable[[Scores], Any], result: Result, rows: np.ndarray) -> np.ndarray:
+    values = np.concatenate([read(scores) for scores in score_draws(result, *rows.T)], dtype=float)
+    return values.reshape(*result.draws.shape[:2], len(rows))

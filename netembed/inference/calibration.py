@@ -1,6 +1,5 @@
 """Whether probabilities come true as often as they say."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,13 @@ from netembed.fitting.result import Result
 from netembed.toolbox.checks import check_counts
 from netembed.toolbox.splits import LinkSplit
 
-from .draws import check_result, thinned
-from .estimate import mean_probability, probability_tiles
-from .links import edge_rows, is_linked
-from .tiles import SIDE
+from .draws import check_result
+from .estimate import mean_probability
+from .links import is_linked
+from .pair_sample import sample_pairs
 
-# A sum over all pairs is exact up to this many nodes, and estimated beyond.
-EXACT_NODES = 8 * SIDE
-SUM_DRAWS, RELIABILITY_DRAWS = 8, 16
+# A sum over all pairs takes this many times the sample that sets the level of the probabilities.
+SAMPLES = 8
 # Edge probabilities span orders of magnitude, and so do their bins.
 LINK_BINS = np.array([0, 1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1])
 
@@ -48,12 +46,11 @@ def calibration_error(probabilities: ArrayLike, outcomes: ArrayLike, bins: int =
 def expected_edges(result: Result) -> float:
     """The sum of the edge probabilities over all known pairs, to set beside the edge count.
 
-    Beyond 4,096 nodes it is estimated, from the pairs of a sample of the nodes.
+    Beyond 178 nodes it is estimated from a sample of the pairs.
     """
     check_result(result, "expected_edges")
-    few = thinned(result, SUM_DRAWS)
-    total = sum(float(values.sum(axis=1) @ weights) for values, weights in _all_pairs(few))
-    return total - float(mean_probability(few, _unknown_rows(result)).sum())
+    rows, weights = _all_pairs(result)
+    return float(mean_probability(result, rows) @ weights)
 
 
 def reliability(result: Result, split: LinkSplit) -> pd.DataFrame:
@@ -66,22 +63,22 @@ def reliability(result: Result, split: LinkSplit) -> pd.DataFrame:
     """
     check_result(result, "reliability")
     check_split(result, split)
-    graph, few = result.graph, thinned(result, RELIABILITY_DRAWS)
+    graph = result.graph
     if graph.unknown is not None and graph.unknown[tuple(split.edges.T)].any():
         raise ValueError("The held-out edges must count as non-edges: split without mark_unknown.")
 
-    def tally(values: np.ndarray, weights: Any = 1.0) -> np.ndarray:
-        """(2, bins): the number of pairs and the sum of their odds."""
-        weights = np.broadcast_to(weights, values.shape) * (values > 0)
-        place = np.searchsorted(LINK_BINS[1:-1], values).ravel()
-        odds = values / np.maximum(1 - values, 1e-6)
-        return np.array(
-            [np.bincount(place, w.ravel(), len(LINK_BINS) - 1) for w in (weights, weights * odds)]
+    def tally(rows: np.ndarray, weights: Any = 1.0) -> list[np.ndarray]:
+        """For each bin, the number of pairs and the sum of their odds."""
+        values = mean_probability(result, rows)
+        place, odds = (
+            np.searchsorted(LINK_BINS[1:-1], values),
+            values / np.maximum(1 - values, 1e-6),
         )
+        return [np.bincount(place, weights * w, len(LINK_BINS) - 1) for w in (values > 0, odds)]
 
-    total = sum(tally(values, weights[:, None]) for values, weights in _all_pairs(few, True))
-    pairs, odds = total - tally(mean_probability(few, _unknown_rows(result)))
-    found, used = tally(mean_probability(few, split.edges))[0], pairs >= 1
+    rows, weights = _all_pairs(result)
+    pairs, odds = tally(rows, weights * ~is_linked(graph, rows))
+    found, used = tally(split.edges)[0], pairs > 0
     implied = found * graph.n_edges / len(split.edges)
     return pd.DataFrame(
         {
@@ -99,27 +96,8 @@ def check_split(fitted: Any, split: LinkSplit) -> None:
         raise ValueError("The fit has seen the held-out edges: fit split.train instead.")
 
 
-def _unknown_rows(result: Result) -> np.ndarray:
-    graph = result.graph
-    return np.empty((0, 2), int) if graph.unknown is None else edge_rows(graph, graph.unknown)
-
-
-def _all_pairs(result: Result, skip_edges: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Tiles of probabilities, with the number of pairs that each of a row's entries stands for."""
-    graph = result.graph
-    everyone, weight = np.arange(graph.n_nodes), np.ones(graph.n_nodes)
-    if graph.n_nodes <= EXACT_NODES:
-        tiles = probability_tiles(result, everyone)
-    else:
-        # Sampling in proportion to degree takes every hub, and so keeps the error small.
-        size = max(EXACT_NODES**2 // graph.n_nodes, SIDE)
-        order = np.argsort(graph.degree, kind="stable")
-        chance = np.minimum((graph.degree + 1) * (size / (graph.degree + 1).sum()), 1)
-        rows = order[np.diff(np.floor(np.cumsum(chance[order]) + 0.5), prepend=0) > 0]
-        tiles = probability_tiles(result, rows, everyone)
-        weight = (1 if graph.directed else 0.5) / chance
-    for tile in tiles:
-        values = tile.values
-        if skip_edges:
-            values = values * (graph.adjacency[tile.rows][:, tile.columns].toarray() == 0)
-        yield values, weight[tile.rows]
+def _all_pairs(result: Result) -> tuple[np.ndarray, np.ndarray]:
+    """Rows that stand for each known pair or arc once, and their weights."""
+    # Another seed than that of the level, which its own sample would confirm exactly.
+    rows, weights = sample_pairs(result, SAMPLES, seed=1)
+    return rows, weights / (1 if result.graph.directed else 2)

@@ -4,19 +4,17 @@ z is whitened, so its axes look equally important. The decoder's hidden features
 """
 
 from collections.abc import Hashable
-from functools import partial
 from typing import Any
 
-import jax
 import numpy as np
 
+from netembed.fitting.predict import theta_of_draws
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
-from netembed.model.config import Config
-from netembed.model.decoder import Params, decode
+from netembed.model.decoder import decode
 from netembed.toolbox.points import as_points, point_ids
 
-from .draws import pooled, thinned
+from .draws import count_draws, spaced
 
 # The decoder is measured on this many draws of this many nodes.
 DRAWS, NODES = 8, 1024
@@ -37,15 +35,10 @@ def metric(result: Result) -> np.ndarray:
 
     Each draw has a decoder of its own, but z is aligned, so one M serves them all.
     """
-    few = thinned(result, DRAWS)
-    rows = np.linspace(0, len(result.nodes) - 1, NODES).astype(int)
-    z = pooled(few.draws.take(rows, 2)).astype(float)
-    hidden = np.asarray(_decode(jax.tree.map(pooled, few.params), z, result.config), float)
+    run = np.divmod(spaced(DRAWS, count_draws(result)), result.draws.shape[1])
+    rows = spaced(NODES, len(result.nodes))
+    z = result.draws[run[0][:, None], run[1][:, None], rows].astype(float)
+    hidden = decode(theta_of_draws(result, run), z, result.config)
     slopes = np.linalg.pinv(z - z.mean(axis=1, keepdims=True)) @ hidden
     squares, axes = np.linalg.eigh((slopes @ slopes.swapaxes(1, 2)).mean(axis=0))
     return ((axes * np.sqrt(squares.clip(0))) @ axes.T).astype(np.float32)
-
-
-@partial(jax.jit, static_argnums=2)
-def _decode(params: Params, z: Any, config: Config) -> jax.Array:
-    return jax.vmap(partial(decode, config=config))(params, z)

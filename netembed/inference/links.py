@@ -18,8 +18,8 @@ from netembed.graph.ids import id_array
 from netembed.toolbox.checks import check_counts
 
 from .draws import check_level, check_result, interval, pooled, thinned
-from .estimate import from_draws, mean_probability, probability_tiles
-from .tiles import SIDE, Tile
+from .estimate import SMALLEST, from_draws, mean_probability
+from .tiles import SIDE, Tile, probability_tiles
 
 # A search first ranks its pairs on a few draws: as many as make this many scores in all.
 TILE_SCORES, LISTED_SCORES, MIN_DRAWS = 100_000_000, 5_000_000, 8
@@ -124,6 +124,12 @@ def _screen(result: Result, n_pairs: int, scores: int) -> Result:
     return thinned(result, max(scores // max(n_pairs, 1), MIN_DRAWS))
 
 
+def _typical(result: Result, rows: np.ndarray) -> np.ndarray:
+    """Each pair's geometric mean probability, which few draws settle better than the plain one."""
+    logs = (np.log(batch + SMALLEST) for batch in probability_batches(result, rows))
+    return np.exp(np.concatenate([batch.mean(axis=(0, 1)) for batch in logs]))
+
+
 def _summaries(result: Result, rows: np.ndarray, level: float) -> np.ndarray:
     """(3, m): each pair's mean probability and the ends of its interval."""
     batches = map(pooled, probability_batches(result, rows))
@@ -136,7 +142,7 @@ def _table(
 ) -> pd.DataFrame:
     sign = -1 if likeliest else 1
     if len(rows) > _shortlist_size(top):
-        rough = mean_probability(_screen(result, len(rows), LISTED_SCORES), rows)
+        rough = _typical(_screen(result, len(rows), LISTED_SCORES), rows)
         rows = rows[np.argsort(sign * rough, kind="stable")[: _shortlist_size(top)]]
     summaries = _summaries(result, rows, level)
     best = np.argsort(sign * summaries[0], kind="stable")[:top]
@@ -156,7 +162,7 @@ def _search(result: Result, count: int) -> np.ndarray:
 
     # A node that lacks a likely link nearly always has others that are as likely.
     edges = edge_rows(graph)
-    pool = _best_nodes(graph, edges, mean_probability(rough, edges), size)
+    pool = _best_nodes(graph, edges, _typical(rough, edges), size)
     rows, values = _best_non_edges(graph, probability_tiles(rough, pool), count)
     leaders, rest = _best_nodes(graph, rows, values, SIDE), np.setdiff1d(everyone, pool)
     leaders = np.intersect1d(leaders, pool)

@@ -3,26 +3,23 @@
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import combinations_with_replacement, product
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from jaxtyping import Array
 
 from netembed.fitting.predict import can_link
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.graph.ids import distinct_ids, id_array
 from netembed.graph.merging import pattern
+from netembed.model.arrays import sigmoid
 from netembed.model.network import weight_scale
 from netembed.model.outputs import Scores
 from netembed.toolbox.checks import check_counts, check_seed
 
 from .draws import check_level, check_result, count_draws, interval, select_draws, spaced
-from .estimate import probability_tile
 from .links import edge_rows, expected_weight
-from .tiles import SIDE, blocks, mean_tile
+from .tiles import SIDE, blocks, mean_tile, probability_tile
 
 MAX_NODES = 40_000
 # Beyond this size a check follows a sample of the nodes, and a few neighbours of each.
@@ -161,5 +158,5 @@ def _draw_tile(
         yield rng.random(chance.shape) < probability_tile(one, columns, rows).T
 
 
-def _states(scores: Scores) -> list[Array]:
-    return [jax.nn.sigmoid(scores.logit) * jnp.exp(state) for state in scores.orientation]
+def _states(scores: Scores) -> list[np.ndarray]:
+    return [sigmoid(scores.logit) * np.exp(state) for state in scores.orientation]

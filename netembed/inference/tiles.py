@@ -1,22 +1,16 @@
 """Scoring every pair between two sets of nodes, one small tile at a time."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array
 
+from netembed.fitting.predict import can_link, score_draws
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
-from netembed.model.config import Config
-from netembed.model.decoder import Latent, Params
-from netembed.model.network import round_up
-from netembed.model.outputs import Scores, features, partner_features, score
+from netembed.model.outputs import Scores, probability
 
-from .draws import pooled
+from .draws import count_draws
 
 SIDE = 512
 
@@ -24,7 +18,7 @@ SIDE = 512
 class Tile(NamedTuple):
     rows: np.ndarray
     columns: np.ndarray
-    values: Any  # (rows, columns) arrays
+    values: np.ndarray  # (rows, columns)
 
 
 def count_ordered_pairs(graph: Graph) -> int:
@@ -38,39 +32,39 @@ def blocks(rows: np.ndarray) -> list[np.ndarray]:
     return [rows[start : start + SIDE] for start in range(0, len(rows), SIDE)]
 
 
+def probability_tiles(
+    result: Result, rows: np.ndarray, columns: np.ndarray | None = None
+) -> Iterator[Tile]:
+    """`probability_tile` for all of `rows` and `columns`.
+
+    Without `columns`, the tiles hold each pair or arc among `rows` once, and 0 for its repeat.
+    """
+    once = columns is None and not result.graph.directed
+    for i, first in enumerate(blocks(rows)):
+        for second in blocks(rows if columns is None else columns)[i if once else 0 :]:
+            values = probability_tile(result, first, second)
+            yield Tile(first, second, np.triu(values) if once and first[0] == second[0] else values)
+
+
+def probability_tile(result: Result, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The draws' plain average from each of `rows` to each of `columns`; 0 where no link can be."""
+
+    def read(scores: Scores) -> list[Any]:
+        return [probability(scores)]
+
+    (values,) = mean_tile(read, result, rows, columns)
+    if result.config.output == "free" and not result.graph.directed:
+        values = (values + mean_tile(read, result, columns, rows)[0].T) / 2
+    return values * can_link(result.graph, rows[:, None], columns)
+
+
 def mean_tile(
-    read: Callable[[Scores], Any], result: Result, rows: np.ndarray, columns: np.ndarray
-) -> Any:
-    """The mean over the draws of the arrays that `read` takes from the pairs' scores."""
-    side = min(round_up(result.graph.n_nodes), SIDE)
-    first, second = (np.resize(end, side) for end in (rows, columns))
-    ends = [
-        Latent._make(pooled(part.take(end, 2)) for part in (result.draws, result.offsets))
-        for end in (first, second)
-    ]
-    params = jax.tree.map(pooled, result.params)
-    values = _mean_over_draws(read, result.config, params, *ends, second)
-    return jax.tree.map(lambda leaf: np.asarray(leaf)[: len(rows), : len(columns)], values)
-
-
-@partial(jax.jit, static_argnums=(0, 1))
-def _mean_over_draws(
-    read: Callable[[Scores], Any],
-    config: Config,
-    params: Params,
-    first: Latent,
-    second: Latent,
-    second_rows: Array,
-) -> Any:
-    def one_draw(index: Any) -> Any:
-        theta, a, b = jax.tree.map(lambda leaf: leaf[index], (params, first, second))
-        own = jax.tree.map(lambda leaf: leaf[:, None], features(theta, a, config))
-        other = partner_features(theta, b, config, second_rows if "units" in theta else None)
-        return read(score(theta, own, jax.tree.map(lambda leaf: leaf[None], other)))
-
-    def add(index: Array, total: Any) -> Any:
-        return jax.tree.map(jnp.add, total, one_draw(index))
-
-    count = len(first.z)
-    zeros = jax.tree.map(jnp.zeros_like, jax.eval_shape(one_draw, 0))
-    return jax.tree.map(lambda total: total / count, jax.lax.fori_loop(0, count, add, zeros))
+    read: Callable[[Scores], Sequence[Any]], result: Result, rows: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """(arrays, rows, columns): the mean over the draws of what `read` takes from the scores."""
+    parts = map(read, score_draws(result, rows[:, None], columns[None]))
+    total = np.stack([part.sum(axis=0) for part in next(parts)])
+    for part in parts:
+        for running, values in zip(total, part, strict=True):
+            running += values[0] if len(values) == 1 else values.sum(axis=0)
+    return total / count_draws(result)

@@ -5,7 +5,6 @@ import pytest
 
 import netembed as ne
 from netembed import evaluation
-from netembed.inference import calibration
 from netembed.inference.draws import thinned
 
 
@@ -25,16 +24,15 @@ def test_calibration_tells_honest_chances_from_bold_ones():
 
 
 def test_expected_edges_sum_the_known_pairs(any_fit, every_pair):
-    few, graph = thinned(any_fit, 8), any_fit.graph
+    graph = any_fit.graph
     known = 1 if graph.unknown is None else graph.unknown.toarray() == 0
-    total = (every_pair(few) * known).sum() / (1 if graph.directed else 2)
-    assert evaluation.expected_edges(few) == pytest.approx(total, rel=1e-4)
+    total = (every_pair(any_fit) * known).sum() / (1 if graph.directed else 2)
+    assert evaluation.expected_edges(any_fit) == pytest.approx(total, rel=1e-4)
 
 
-def test_a_sample_of_nodes_estimates_that_sum(noisy_groups, monkeypatch):
-    exact = evaluation.expected_edges(noisy_groups[0])
-    monkeypatch.setattr(calibration, "EXACT_NODES", 100)
-    assert evaluation.expected_edges(noisy_groups[0]) == pytest.approx(exact, rel=0.03)
+def test_a_sample_of_pairs_estimates_that_sum(noisy_groups, every_pair):
+    few = thinned(noisy_groups[0], 6)
+    assert evaluation.expected_edges(few) == pytest.approx(every_pair(few).sum() / 2, rel=0.03)
 
 
 def test_true_probabilities_are_reliable(noisy_groups):

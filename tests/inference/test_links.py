@@ -1,9 +1,14 @@
+import jax
 import numpy as np
 import pytest
 
 import netembed as ne
+from netembed.fitting.predict import score_draws
 from netembed.inference import links, tiles
 from netembed.inference.draws import interval, thinned
+from netembed.model.decoder import Latent
+from netembed.model.outputs import features, partner_features, score
+from netembed.model.pairs import take
 
 
 def ranked(result, matrix, linked):
@@ -11,6 +16,23 @@ def ranked(result, matrix, linked):
     graph = result.graph
     chosen = ((graph.adjacency.toarray() > 0) == linked) & (matrix > 0)
     return np.sort(matrix[chosen if graph.directed else np.triu(chosen)])[::-1]
+
+
+def test_numpy_scores_pairs_and_tiles_as_the_compiled_model_does(any_fit):
+    first, second, config = np.arange(9), np.arange(20, 29), any_fit.config
+
+    @jax.jit
+    def compiled(params, latent):
+        own = features(params, take(latent, first), config)
+        return score(params, own, partner_features(params, latent, config, second))
+
+    draw = any_fit.params, Latent(any_fit.draws, any_fit.offsets)
+    expected = jax.tree.leaves(compiled(*jax.tree.map(lambda leaf: leaf[0, 2], draw)))
+    pairs = jax.tree.leaves(next(score_draws(any_fit, first, second)))
+    tile = jax.tree.leaves(next(score_draws(any_fit, first[:, None], second[None])))
+    for wanted, listed, square in zip(expected, pairs, tile, strict=True):
+        assert isinstance(listed, np.ndarray) and isinstance(square, np.ndarray)
+        assert np.allclose([listed[2], np.diag(square[2])], wanted, atol=1e-3)
 
 
 def test_intervals_from_few_draws_cover_their_level():
