@@ -43,7 +43,7 @@ def flat_view(
         return View(points, semi_axes, (titles[0], titles[1]), None)
     if not isinstance(source, Result):
         points[:, 1] = np.arange(n)
-        return View(points, None, (titles[0], "Row"), {"0": 0, f"{n - 1:,}": n - 1})
+        return View(points, None, ("".join(titles), "Row"), {"0": 0, f"{n - 1:,}": n - 1})
 
     degree = source.graph.degree
     # Nodes of one degree are set slightly apart, or their intervals would hide each other.

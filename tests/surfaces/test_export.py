@@ -1,6 +1,7 @@
 import csv
 import random
 from dataclasses import replace
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -98,6 +99,18 @@ def test_gephi_files_keep_direction_weights_and_groups(suffix, stand_in, tmp_pat
     assert np.corrcoef(x, result.embedding[:, 0])[0, 1] > 0.999
     again = ne.read_graph(path)
     assert again.nodes == result.nodes and not (again.adjacency != result.graph.adjacency).nnz
+
+
+@pytest.mark.parametrize("suffix", ["gexf", "graphml"])
+@pytest.mark.parametrize("dim", [0, 2])
+def test_gephi_files_keep_any_id_as_text(suffix, dim, awkward, tmp_path):
+    nodes = [node for node in awkward.nodes if node and isinstance(node, str)]
+    path, edges = tmp_path / f"graph.{suffix}", list(pairwise(nodes))
+    ne.export(embedding_of(nodes, dim), path, nodes if dim else None, graph=edges)
+    back = getattr(nx, f"read_{suffix}")(path)
+    assert not back.is_directed() and list(back.edges) == edges and not nx.is_weighted(back)
+    for name in ["label", "group"] if dim else ["label"]:
+        assert [value for _, value in back.nodes(data=name)] == nodes
 
 
 def test_an_embedding_takes_its_edges_from_any_order_of_the_graph(tmp_path):

@@ -1,7 +1,7 @@
 """Writing results for other programs: CSV, word2vec text, GraphML and GEXF."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,10 @@ from netembed.fitting.files import replacing
 from netembed.graph.messages import some
 
 from ..tables import table
+from .gephi import draw
 from .names import id_texts
 from .spreadsheet import number_texts, write_csv
+from .xml_graphs import gexf_lines, graphml_lines
 
 FORMATS = {
     ".csv": "csv",
@@ -49,12 +51,14 @@ def export(
     with replacing(path) as partial:
         if format == "csv":
             write_csv(rows, partial)
-        elif format == "word2vec":
-            _write_word2vec(rows, partial)
+            return
+        if format == "word2vec":
+            lines = _word2vec_lines(rows)
         else:
-            from .gephi import write_graph
-
-            write_graph(source, rows, graph, partial, format)
+            drawing = draw(source, rows, graph, format)
+            lines = gexf_lines(drawing) if format == "gexf" else graphml_lines(drawing)
+        with partial.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(line + "\n" for line in lines)
 
 
 def format_of(path: str | os.PathLike[str]) -> str:
@@ -71,8 +75,7 @@ def check_export(nodes: Sequence[Hashable], path: str | os.PathLike[str]) -> Non
         id_texts(nodes, format)
 
 
-def _write_word2vec(rows: pd.DataFrame, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        print(*rows.shape, file=file)
-        for name, vector in zip(id_texts(rows.index, "word2vec"), rows.to_numpy(), strict=True):
-            file.write(" ".join([name, *number_texts(vector)]) + "\n")
+def _word2vec_lines(rows: pd.DataFrame) -> Iterator[str]:
+    yield f"{len(rows)} {len(rows.columns)}"
+    for name, vector in zip(id_texts(rows.index, "word2vec"), rows.to_numpy(), strict=True):
+        yield " ".join([name, *number_texts(vector)])
