@@ -121,16 +121,36 @@ def as_log_odds(probabilities: np.ndarray) -> np.ndarray:
 
 def r_hat_and_ess(traces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Split R-hat and effective sample size of each column of (chain, draw, m) traces."""
-    from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
-
     chains, draws, m = traces.shape
     if draws < MIN_DRAWS:
         return np.full(m, np.nan), np.full(m, np.nan)
     # A quantity that never moves, such as a pair that is certain, has no Monte Carlo error.
     moving = np.ptp(traces, axis=(0, 1)) > 0
     r_hat, ess = np.ones(m), np.full(m, float(chains * draws))
-    r_hat[moving] = split_gelman_rubin(traces[..., moving])
-    estimate = effective_sample_size(traces[..., moving])
+    traces, half = traces[..., moving].astype(float), draws // 2
+    within, total = _variances(np.concatenate([traces[:, :half], traces[:, -half:]]))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        r_hat[moving] = np.sqrt(total / within)
+        estimate = chains * draws / _autocorrelation_time(traces)
     # On short chains the estimate can be negative or far above the number of draws.
     ess[moving] = np.where(estimate > 0, np.minimum(estimate, chains * draws), chains * draws)
     return r_hat, ess
+
+
+def _variances(traces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The variance within a chain, and the posterior's, which adds that between the chains."""
+    plain = traces.var(axis=1).mean(axis=0)
+    if len(traces) == 1:
+        return plain, plain
+    return traces.var(axis=1, ddof=1).mean(axis=0), plain + traces.mean(axis=1).var(axis=0, ddof=1)
+
+
+def _autocorrelation_time(traces: np.ndarray) -> np.ndarray:
+    """Geyer's initial monotone estimate. It is NumPyro's too, but that takes long to import."""
+    draws, (within, total) = traces.shape[1], _variances(traces)
+    waves = np.fft.rfft(traces - traces.mean(axis=1, keepdims=True), 2 * draws, axis=1)
+    covariance = np.fft.irfft(np.mean(np.abs(waves) ** 2, axis=0), axis=0)[:draws] / draws
+    correlation = 1 - (within - covariance) / total
+    correlation[0] = 1
+    first, *later = correlation[:-1:2] + correlation[1::2]
+    return 2 * (first + np.minimum.accumulate(np.maximum(later, 0)).sum(axis=0)) - 1

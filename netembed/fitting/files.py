@@ -5,7 +5,9 @@ import secrets
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -51,3 +53,24 @@ def checked_arrays(
             raise
         except Exception as error:  # zipfile and NumPy have a dozen kinds for damaged bytes
             raise ValueError(complaint) from error
+
+
+def flattened(tree: Mapping[str, Any], separator: str) -> dict[str, Any]:
+    """The leaves of nested mappings, each under its path of keys."""
+    flat: dict[str, Any] = {}
+    for key, value in tree.items():
+        if isinstance(value, Mapping):
+            leaves = flattened(value, separator)
+            flat |= {key + separator + path: leaf for path, leaf in leaves.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def nested(flat: Mapping[str, Any], separator: str) -> dict[str, Any]:
+    """The inverse of `flattened`."""
+    tree: dict[str, Any] = {}
+    for path, leaf in flat.items():
+        *parents, key = path.split(separator)
+        reduce(lambda branch, name: branch.setdefault(name, {}), parents, tree)[key] = leaf
+    return tree

@@ -5,17 +5,17 @@ import os
 import sys
 from collections.abc import Hashable, Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from flax.traverse_util import flatten_dict, unflatten_dict
 
 from netembed.graph.attributes import Attributes
 from netembed.graph.core import Graph
 from netembed.model.config import SCHEDULES, Config
 
-from .files import checked_arrays, replacing
+from .files import checked_arrays, flattened, nested, replacing
 from .result import History, Result
 
 FORMAT, VERSION = "netembed fit", 1
@@ -57,7 +57,7 @@ def save(result: Result, path: str | os.PathLike[str]) -> None:
     if graph.attributes is not None:
         tree["attributes"] = dict(vars(graph.attributes))
         header["attributes"] = tree["attributes"].pop("columns")
-    arrays = flatten_dict(tree, sep="/")
+    arrays = flattened(tree, "/")
     # As JSON escapes, two lone surrogates in a row would come back as one character.
     text = json.dumps(
         header | {"arrays": list(arrays)}, ensure_ascii=False, default=np.generic.item
@@ -68,7 +68,12 @@ def save(result: Result, path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> Result:
-    """Read a fit that `save` wrote. Nothing in the file is ever run."""
+    """Read a fit that `save` wrote, or the one in a folder that `netembed fit` wrote.
+
+    Nothing in the file is ever run.
+    """
+    if Path(path).is_dir():
+        path = Path(path, "fit.npz")
     complaint = (
         f"{path} is not a whole netembed fit: it was cut short or damaged, or another program "
         "wrote it. Use a file from netembed.save or `netembed fit`."
@@ -80,7 +85,7 @@ def load(path: str | os.PathLike[str]) -> Result:
         if header["version"] <= VERSION:
             # The archive's own list of names has no checksum.
             listed = {name: arrays[name] for name in header["arrays"]}
-            return _build(header, unflatten_dict(listed, sep="/"))
+            return _build(header, nested(listed, "/"))
     raise ValueError(
         f"{path} has format version {header['version']}, and this release reads up to "
         f"{VERSION}: upgrade netembed."

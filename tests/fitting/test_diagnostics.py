@@ -3,6 +3,7 @@ from dataclasses import replace
 import jax
 import numpy as np
 import pytest
+from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
 from scipy.signal import lfilter
 from scipy.special import expit
 from scipy.stats import ortho_group
@@ -46,6 +47,17 @@ def test_r_hat_of_chains_a_standard_deviation_apart():
     # The four half chains have the means 0, 0, 1 and 1, whose variance is a third.
     r_hat = r_hat_and_ess(traces)[0]
     assert abs(r_hat.mean() - (4 / 3) ** 0.5) < 4 * r_hat.std() / 10
+
+
+@pytest.mark.parametrize(("chains", "draws"), [(1, 51), (2, 4), (4, 30)])
+def test_the_figures_are_numpyros(chains, draws):
+    traces = np.random.default_rng(0).normal(size=(chains, draws, 50)).cumsum(axis=1)
+    r_hat, ess = r_hat_and_ess(traces)
+    np.testing.assert_allclose(r_hat, split_gelman_rubin(traces))
+    wanted = effective_sample_size(traces)
+    ordinary = (wanted > 0) & (wanted < chains * draws)
+    assert ordinary.sum() > 25
+    np.testing.assert_allclose(ess[ordinary], wanted[ordinary])
 
 
 def test_a_constant_has_no_monte_carlo_error():

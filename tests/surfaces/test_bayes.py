@@ -211,8 +211,8 @@ def test_a_run_goes_straight_into_numpyro_and_arviz(fit, model, chains):
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda model: GraphModel(model.fit.graph), "takes a Result, not a Graph"),
-        (lambda model: to_arviz(model), "takes a Result"),
+        (lambda model: GraphModel(model.fit.graph), "which this Graph does not have"),
+        (lambda model: to_arviz(model), "needs posterior draws"),
         (lambda model: SGHMC(lambda: model()), "takes a GraphModel"),
         (lambda model: SGHMC(model).init(KEY, 0, None, (1,), {}), "no arguments"),
         (lambda model: SGHMC(model).init(KEY, 0, {"z": np.ones(3)}, (), {}), "fits no site"),

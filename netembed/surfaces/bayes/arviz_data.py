@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from netembed.fitting.result import Result
+from netembed.inference.draws import check_result
 
 DIMS = {"z": ["node", "dimension"], "offsets": ["node", "offset"], "log_odds": ["pair"]}
 
@@ -16,11 +17,11 @@ def to_arviz(result: Result) -> Any:
     The posterior holds "z" and "offsets" by node id, and the "log_odds" of the pairs behind
     `result.diagnostics`, with their "source", "target" and "linked" as coordinates.
     """
-    check_result("to_arviz", result)
+    check_result(result, "to_arviz")
     try:
         import arviz
     except ImportError as error:
-        raise ImportError("to_arviz needs ArviZ: pip install 'netembed[arviz]'.") from error
+        raise ImportError("to_arviz needs ArviZ: pip install arviz.") from error
     watched, coords = result.diagnostics, coordinates(result)
     posterior = {"z": result.draws, "offsets": result.offsets, "log_odds": watched.log_odds}
     posterior = {name: values.copy() for name, values in posterior.items() if values.size}
@@ -43,11 +44,3 @@ def coordinates(result: Result) -> dict[str, np.ndarray]:
     alike = len(set(map(type, result.nodes))) == 1
     nodes = pd.Index(result.nodes, dtype=None if alike else object, tupleize_cols=False)
     return {"node": nodes.to_numpy(), "dimension": np.arange(result.dim), "offset": np.array(kinds)}
-
-
-def check_result(caller: str, result: Any) -> None:
-    if not isinstance(result, Result):
-        raise ValueError(
-            f"{caller} takes a Result, not a {type(result).__name__}: pass what netembed.fit or "
-            "GraphModel.to_result returns."
-        )

@@ -12,13 +12,14 @@ import numpyro.distributions as dist
 from jaxtyping import Array, Float
 
 from netembed.fitting.result import Result
+from netembed.inference.draws import check_result
 from netembed.model.decoder import Latent, Params
 from netembed.model.likelihood import log_likelihood
 from netembed.model.network import prepare
 from netembed.model.pairs import Pairs, all_pairs
 from netembed.model.prior import log_prior
 
-from .arviz_data import DIMS, check_result, coordinates
+from .arviz_data import DIMS, coordinates
 from .simulation import simulate_edges
 from .theta import as_sites, inside_bounds, sample_theta, turned_to, with_sites
 
@@ -43,7 +44,7 @@ class GraphModel:
     """
 
     def __init__(self, result: Result, *, learn: bool = False) -> None:
-        check_result("GraphModel", result)
+        check_result(result, "GraphModel")
         self.fit, self.config, self.learn = result, result.config, learn
         self.network = jax.device_put(prepare(result.graph, result.config))
         self.coords = coordinates(result)

@@ -6,9 +6,9 @@ from typing import Any
 import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
-from flax.traverse_util import flatten_dict, unflatten_dict
 from jaxtyping import Array, ArrayLike
 
+from netembed.fitting.files import flattened, nested
 from netembed.model.decoder import Params, first_layer, with_first_layer
 from netembed.model.outputs import BOUNDS
 
@@ -22,13 +22,13 @@ MARGIN = 0.01
 
 def as_sites(params: Params) -> dict[str, Array]:
     """The entries that can be learned, under names such as "hidden.Dense_0.kernel"."""
-    return flatten_dict({name: params[name] for name in params if name not in CONSTANT}, sep=".")
+    return flattened({name: params[name] for name in params if name not in CONSTANT}, ".")
 
 
 def with_sites(params: Params, sites: Mapping[str, Any]) -> Params:
     """`params`, with every entry that `sites` names replaced."""
-    flat = flatten_dict(params, sep=".")
-    return unflatten_dict({name: sites.get(name, leaf) for name, leaf in flat.items()}, sep=".")
+    flat = flattened(params, ".")
+    return nested({name: sites.get(name, leaf) for name, leaf in flat.items()}, ".")
 
 
 def inside_bounds(sites: Mapping[str, Array]) -> dict[str, Array]:
