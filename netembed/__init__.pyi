@@ -45,3 +45,5 @@ from .toolbox.reduction import embed_points as embed_points
 from .toolbox.similarity import gaussian_graph as gaussian_graph
 from .toolbox.similarity import knn_graph as knn_graph
 from .toolbox.spectral_groups import spectral_clustering as spectral_clustering
+
+__version__: str

@@ -40,7 +40,7 @@ def table(source: Any, groups: Any = None, *, sd: bool = False) -> pd.DataFrame:
 def check_embedded(source: Any) -> None:
     if not (hasattr(source, "nodes") and hasattr(source, "embedding")):
         raise ValueError(
-            f"A {type(source).__name__} has no embedding: pass the result of fit or embed."
+            f"This {type(source).__name__} has no embedding: pass the result of fit or embed."
         )
 
 

@@ -7,6 +7,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +53,7 @@ def no_fitting(monkeypatch, fitted):
 def test_fit_writes_three_files_and_shows_all_notes(run):
     facts, err = run("fit edges.csv -o new/out --effort quick --dim 3 --seed 1 --json")
     assert sorted(os.listdir("new/out")) == FILES
-    result, rows = ne.load("new/out/fit.npz"), ne.read_table("new/out/embedding.csv")
+    result, rows = ne.load("new/out"), ne.read_table("new/out/embedding.csv")
     assert (facts["dim"], facts["graph"]["edges"], rows.index.tolist()) == (3, 159, result.nodes)
     np.testing.assert_array_equal(rows.to_numpy(np.float32), result.embedding)
     assert "pass --directed if" in err and "quick fit" in err and "Fitting" in err
@@ -65,6 +66,16 @@ def test_a_bundled_graph_gives_the_librarys_fit_and_force_overwrites(run, fitted
     assert "3 dimensions" in out and "quick fit" in out and err == ""
     np.testing.assert_array_equal(ne.load("saved/fit.npz").draws, fitted.draws)
     assert Path("saved/report.html").stat().st_size > 3
+
+
+@pytest.mark.parametrize(
+    ("line", "times"), [("fit edges.csv", 1), ("info saved", 1), ("links saved", 0)]
+)
+def test_a_note_on_the_file_is_not_repeated(line, times, run, fitted, monkeypatch):
+    result = replace(fitted, graph=replace(fitted.graph, notes=("Taken as undirected.",)))
+    ne.save(result, "saved/fit.npz")
+    monkeypatch.setattr(ne, "fit", lambda graph, *_, **__: replace(fitted, graph=graph))
+    assert "".join(run(line)).count("Taken as undirected") == times
 
 
 def test_an_interrupted_long_fit_resumes(run, fitted, monkeypatch):
@@ -194,9 +205,9 @@ def test_the_flags_keep_up_with_the_library():
 
 def test_the_examples_in_the_help_and_the_manual_parse(run):
     helps = [run(f"{command} --help")[0] for command in COMMANDS]
-    manual = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
-    for text in (*helps, manual):
-        examples = re.findall(r"^(?:  |\$ )netembed (\w.*)", text, re.MULTILINE)
+    pages = [(ROOT / name).read_text("utf-8") for name in ("README.md", "docs/command-line.md")]
+    for text in (*helps, *pages):
+        examples = re.findall(r"^(?:  |\$ )?netembed (\w.*)", text, re.MULTILINE)
         assert examples
         for example in examples:
             assert parser.build_parser().parse_args(shlex.split(example, comments=True)).command

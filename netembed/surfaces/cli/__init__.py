@@ -4,13 +4,15 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from .cache import use_compilation_cache
 from .parser import build_parser
 from .wording import in_flags
 
 MISTAKE, INTERRUPTED, BROKEN_PIPE = 1, 130, 141
+OBJECTS_PER_COLLECTION = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,14 +22,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args.command is None:
         parser.print_help()
         return 0
-    # Python's last sweep through JAX's and pandas' objects would only delay the exit.
-    atexit.register(gc.freeze)
     try:
         if args.command != "info":
             use_compilation_cache()
-        from . import commands
+        with _seldom_collecting():
+            from . import commands
 
-        getattr(commands, args.command)(args)
+            getattr(commands, args.command)(args)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again on exit.
@@ -42,6 +43,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"netembed {args.command}: interrupted{advice}", file=sys.stderr)
         return INTERRUPTED
     return 0
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Importing and tracing make many objects but little garbage, so searching them is wasted."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _explain(error: Exception) -> str:

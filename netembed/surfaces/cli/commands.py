@@ -47,7 +47,7 @@ def info(args: Namespace) -> None:
     if isinstance(source, ne.Graph):
         answer(args, {"graph": facts}, *text)
     else:
-        answer(args, _about_fit(source) | {"graph": facts}, *text, repr(source))
+        answer(args, _about_fit(source) | {"graph": facts}, *text, _summary(source))
 
 
 def fit(args: Namespace) -> None:
@@ -57,15 +57,16 @@ def fit(args: Namespace) -> None:
     if args.checkpoint is None and graph.n_nodes + graph.n_edges >= LONG_FIT:
         args.checkpoint = args.output / "checkpoint.npz"
     result = fit_graph(graph, args)
-    progress(args, f"Writing to {args.output}")
     # The fit goes first, since the other two can be made from it again.
     ne.save(result, in_its_folder(files[0]))
     ne.export(result, files[1])
-    ne.report(result, files[2], title=args.dataset or args.file.name)
+    progress(args, "Finding groups and missing links for the report")
+    groups = with_flags(ne.cluster(result))
+    ne.report(result, files[2], groups, title=args.dataset or args.file.name)
     if args.json:
         show_notes(result.notes)
     wrote = f"Wrote {files[1]}, {files[0]} and {files[2]}"
-    answer(args, _about_fit(result) | {"files": files}, repr(result), wrote)
+    answer(args, _about_fit(result) | {"files": files}, _summary(result), wrote)
 
 
 def links(args: Namespace) -> None:
@@ -144,6 +145,12 @@ def compare(args: Namespace) -> None:
     rows["note"] = rows["note"].map(in_flags)
     shown = rows.loc[:, (rows.notna() & (rows.astype(str) != "")).any()]
     _answer_with_table(args, {"graph": _about_graph(graph), "methods": rows}, rows, as_text(shown))
+
+
+def _summary(result: "Result") -> str:
+    """The fit's own summary, less the graph's notes, which the user has seen by now."""
+    lines = repr(result).split("\n  ")
+    return "\n  ".join(line for line in lines if line not in result.graph.notes)
 
 
 def _answer_with_table(args: Namespace, facts: dict, rows: "pd.DataFrame", text: str) -> None:

@@ -70,11 +70,12 @@ def fit_graph(graph: "Graph", args: Namespace) -> "Result":
 
 
 def result_of(source: "Graph | Result", args: Namespace) -> "Result":
-    """A saved fit as it is, or a new fit of a graph, with the notes on both shown."""
-    show_notes(graph_of(source).notes)
-    result = fit_graph(source, args) if isinstance(source, ne.Graph) else source
-    show_notes(result.notes)
-    return result
+    """A new fit of a graph, or a saved one, whose file's notes were shown when it was read."""
+    if isinstance(source, ne.Graph):
+        show_notes(source.notes)
+        source = fit_graph(source, args)
+    show_notes(source.notes)
+    return source
 
 
 def _refuse(args: Namespace, names: tuple[str, ...], what: str) -> None:

@@ -6,6 +6,8 @@ import textwrap
 from pathlib import Path
 from typing import Any, NoReturn
 
+from netembed import __version__
+
 from .flags import add_reading_options
 
 METHODS = (
@@ -23,16 +25,6 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: error: {message}. See `{self.prog} --help`.\n")
 
 
-class Version(argparse.Action):
-    """Looks the version up only when asked, which the stock action cannot."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        from importlib.metadata import version
-
-        print("netembed", version("netembed"))
-        parser.exit()
-
-
 def build_parser() -> Parser:
     parser = Parser(
         "netembed",
@@ -41,7 +33,7 @@ def build_parser() -> Parser:
         epilog=_examples("fit --dataset dolphins -o out/", "info edges.csv", "links out/ --top 20"),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"netembed {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
     for add_command in (_fit, _info, _links, _cluster, _export, _embed, _compare):
         command = add_command(commands)

@@ -13,6 +13,7 @@ PHRASES = {
     "as_graph(graph, weight=False)": "--no-weight",
     "directed=True or False": "--directed or --undirected",
     "directed=False": "--undirected",
+    "pass k.": "pass -k to `netembed cluster`.",
 }
 FLAGS = (*NAMES, "dim", "seed", "effort", "top", "level", "share", "method", "k")
 # After a quote a name is the user's own text, and after "Chose" or "Took" it reports a value.

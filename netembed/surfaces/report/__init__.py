@@ -19,7 +19,7 @@ from ..tables import group_table
 from .charts import LEVEL, chart_data
 from .prose import describe_dimension, describe_fit, describe_graph
 
-LINKS, LISTED_GROUPS = 15, 30
+LINKS, LISTED_GROUPS = 15, 32
 
 
 def report(

@@ -48,8 +48,9 @@ def describe_fit(result: Result) -> str:
     if not len(others):
         return "Nearly every pair is linked, so there are no non-edges to tell the edges from."
     share = np.mean(np.sign(edges[:, None] - others) + 1) / 2
+    often = f"{share:.1%}" if share < 0.999 else "over 99.9%"
     return (
         f"Given an edge and a pair that is not linked, the fit finds the edge likelier "
-        f"{share:.1%} of the time, where a coin would give 50%. It has seen these "
+        f"{often} of the time, where a coin would give 50%. It has seen these "
         "edges, so it will do less well on new ones."
     )
