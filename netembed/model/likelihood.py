@@ -1,9 +1,13 @@
 """The log-likelihood (equation 6)."""
 
+from typing import Any
+
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Float
 
+from .arrays import namespace
 from .config import Config
 from .decoder import Latent, Params
 from .network import ABSENT, BACKWARD, FORWARD, MUTUAL
@@ -27,41 +31,50 @@ def log_likelihood(
         one_sided(rows, pairs) if tied else (rows, partner_features(params, latent, config, None))
     )
 
-    def as_non_edge(logit: Array) -> Array:
-        return -pairs.share * softplus(logit - jnp.log(pairs.share))
-
     # Every pair is first charged as a non-edge; the listed ones then take that back.
     total = sum_over_partners(
-        lambda a, b: as_non_edge(score(params, a, b).logit), own, other, pairs
+        lambda a, b: as_non_edge(score(params, a, b), pairs.share), own, other, pairs
     )
     listed = pairs.listed
     scores = score(params, take(own, listed.node), take(other, listed.partner))
-    observed = _presence(scores, listed, pairs.share) + edge_details(params, scores, listed)
-    total += jnp.sum(listed.multiplicity * (observed - as_non_edge(scores.logit)))
+    total += jnp.sum(listed.multiplicity * as_listed(params, scores, listed, pairs.share))
     return config.likelihood_weight * (0.5 if tied else 1.0) * total
 
 
-def is_edge(listed: Listed) -> Array:
-    return jnp.ones((), bool) if listed.states is None else listed.states & ABSENT == 0
+def as_non_edge(scores: Scores, share: Array) -> Array:
+    """Each pair's log-likelihood if it has no edge. This and `as_listed` run on NumPy too."""
+    return -share * softplus(scores.logit - namespace(share).log(share))
+
+
+def as_listed(params: Params, scores: Scores, listed: Listed, share: Array) -> Array:
+    """Each edge's or unknown pair's log-likelihood, less that of a non-edge."""
+    observed = _presence(scores, listed, share) + edge_details(params, scores, listed)
+    return observed - as_non_edge(scores, share)
+
+
+def is_edge(listed: Listed) -> Any:
+    return True if listed.states is None else listed.states & ABSENT == 0
 
 
 def edge_details(params: Params, scores: Scores, listed: Listed) -> Array:
     """The log-likelihood of each edge's direction and weight, given that the edge exists."""
-    total = jnp.zeros_like(scores.logit)
+    xp = namespace(scores.logit)
+    total = xp.zeros_like(scores.logit)
     if scores.orientation is not None:
-        total += jnp.where(is_edge(listed), _allowed_orientation(scores, listed), 0)
+        total += xp.where(is_edge(listed), _allowed_orientation(scores, listed), 0)
     if scores.log_weights is not None:
-        seen = ~jnp.isnan(listed.log_weights)
-        error = jnp.where(seen, listed.log_weights, 0) - jnp.stack(scores.log_weights, axis=-1)
-        log_noise = params["log_weight_noise"]
-        density = -0.5 * (error * jnp.exp(-log_noise)) ** 2 - log_noise
+        seen = ~xp.isnan(listed.log_weights)
+        error = xp.where(seen, listed.log_weights, 0) - xp.stack(scores.log_weights, axis=-1)
+        log_noise = params["log_weight_noise"][..., None]
+        density = -0.5 * (error * xp.exp(-log_noise)) ** 2 - log_noise
         # The two arcs of a pair often repeat one weight, so together they count once.
-        total += jnp.sum(seen * density, axis=-1) / jnp.maximum(seen.sum(axis=-1), 1)
+        total += xp.sum(seen * density, axis=-1) / xp.maximum(seen.sum(axis=-1), 1)
     return total
 
 
 def _presence(scores: Scores, listed: Listed, share: Array) -> Array:
-    logit = scores.logit - jnp.log(share)
+    xp = namespace(scores.logit)
+    logit = scores.logit - xp.log(share)
     linked = logit - softplus(logit)
     if listed.states is None:
         return linked
@@ -69,20 +82,26 @@ def _presence(scores: Scores, listed: Listed, share: Array) -> Array:
     open_odds = (
         logit if scores.orientation is None else logit + _allowed_orientation(scores, listed)
     )
-    return jnp.where(is_edge(listed), linked, share * (softplus(open_odds) - softplus(logit)))
+    return xp.where(is_edge(listed), linked, share * (softplus(open_odds) - softplus(logit)))
 
 
 def _allowed_orientation(scores: Scores, listed: Listed) -> Array:
+    xp = namespace(scores.logit)
     states = zip((FORWARD, BACKWARD, MUTUAL), scores.orientation, strict=True)
-    return log_sum_exp(
-        *(jnp.where(listed.states & bit, log_p, IMPOSSIBLE) for bit, log_p in states)
-    )
+    return log_sum_exp(*(xp.where(listed.states & bit, log_p, IMPOSSIBLE) for bit, log_p in states))
+
+
+def softplus(x: Array) -> Any:
+    """log(1 + exp(x)), with a derivative that costs one exponential and no logarithm."""
+    if namespace(x) is np:
+        # np.logaddexp takes several times as long.
+        return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+    return _softplus(x)
 
 
 @jax.custom_jvp
-def softplus(x: Array) -> Array:
-    """log(1 + exp(x)), with a derivative that costs one exponential and no logarithm."""
+def _softplus(x: Array) -> Array:
     return jnp.logaddexp(x, 0)
 
 
-softplus.defjvps(lambda tangent, _, x: tangent * jax.nn.sigmoid(x))
+_softplus.defjvps(lambda tangent, _, x: tangent * jax.nn.sigmoid(x))

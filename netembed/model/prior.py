@@ -4,10 +4,10 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
+from .arrays import constant, inner, namespace
 from .config import Config
 from .decoder import Latent, Params
 from .likelihood import is_edge, softplus
-from .outputs import inner
 from .pairs import Pairs, one_sided, sum_over_partners, take
 
 # An attribute score counts only by what it explains beyond this multiple of chance.
@@ -18,14 +18,20 @@ MOST_EXPLAINED = 0.9
 
 def log_prior(params: Params, latent: Latent, pairs: Pairs, config: Config) -> Float[Array, ""]:
     """Equation 7 plus normal priors on z and the offsets, up to a constant."""
-    by_node = -0.5 * config.base_prior * _surprise(params, latent.z, pairs.attributes)
-    if config.output == "tied":
-        log_spread = params["log_spread"]
-        by_node -= jnp.sum(0.5 * (latent.offsets * jnp.exp(-log_spread)) ** 2 + log_spread, axis=-1)
-    total = jnp.sum(pairs.present * by_node)
+    total = jnp.sum(pairs.present * node_prior(params, latent, pairs.attributes, config))
     if config.edge_prior:
         total += config.edge_prior * _neighbour_prior(latent.z, pairs, config)
     return total
+
+
+def node_prior(params: Params, latent: Latent, attributes: Array | None, config: Config) -> Array:
+    """Each node's normal priors. It runs on NumPy too."""
+    xp = namespace(*latent, *jax.tree.leaves(params))
+    by_node = -0.5 * config.base_prior * _surprise(params, latent.z, attributes)
+    if config.output == "tied":
+        log_spread = params["log_spread"]
+        by_node -= xp.sum(0.5 * (latent.offsets * xp.exp(-log_spread)) ** 2 + log_spread, axis=-1)
+    return by_node
 
 
 def fit_attribute_prior(z: Array, attributes: Array) -> Params:
@@ -43,13 +49,13 @@ def fit_attribute_prior(z: Array, attributes: Array) -> Params:
 
 def _surprise(params: Params, z: Array, attributes: Array | None) -> Array:
     """Each node's squared distance from its prior mean, in standard deviations."""
-    plain = jnp.sum(z**2, axis=-1)
+    plain = (z**2).sum(axis=-1)
     if attributes is None:
         return plain
-    prior = jax.lax.stop_gradient(params["prior"])
+    prior = jax.tree.map(constant, params["prior"])
     residual = z - attributes @ prior["loadings"]
-    informed = jnp.sum(residual @ prior["precision"] * residual, axis=-1)
-    return jnp.where(jnp.any(attributes != 0, axis=-1), informed, plain)
+    informed = (residual @ prior["precision"] * residual).sum(axis=-1)
+    return namespace(informed).where((attributes != 0).any(axis=-1), informed, plain)
 
 
 def _neighbour_prior(z: Array, pairs: Pairs, config: Config) -> Array:
