@@ -11,6 +11,7 @@ from .links import Links
 from .merging import merge_weights, pattern
 from .messages import count, some
 from .options import Options
+from .threads import chunks
 from .weights import clean_weights
 
 
@@ -39,7 +40,9 @@ def build_graph(links: Links, options: Options) -> Graph:
         adjacency = adjacency - hidden
         edges = count(hidden.nnz // (1 if directed else 2), "edge")
         links.notes.append(f"Left out {edges} marked as unknown.")
-    weighted = links.weight is not None and bool((adjacency.data != 1).any())
+    weighted = links.weight is not None and any(
+        (adjacency.data[part] != 1).any() for part in chunks(adjacency.nnz)
+    )
     return Graph(
         links.nodes, adjacency, directed, weighted, links.second_mode, unknown, tuple(links.notes)
     )

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from .messages import count, some
-from .threads import in_threads
+from .threads import chunks, in_chunks, in_threads
 
 
 class NodeIndex:
@@ -53,9 +53,9 @@ class NodeIndex:
     def _integer_rows(self) -> np.ndarray | None:
         """Rows by id, with -1 at the end, where the ids are small enough to index an array."""
         ids = id_array(self.nodes)
-        if not _are_small_integers(ids):
+        if not (size := _table_size(ids)):
             return None
-        table = np.full(int(ids.max()) + 2, -1, np.intp)
+        table = np.full(size + 1, -1, np.intp)
         table[ids] = np.arange(len(ids))
         return table
 
@@ -107,20 +107,33 @@ def number_ids(*columns: np.ndarray) -> tuple[list[Hashable], list[np.ndarray]]:
 
     Integers come in ascending order; any other ids in the order in which they first appear.
     """
-    if all(_are_small_integers(column, len(columns)) for column in columns):
-        seen = np.zeros(max(int(column.max()) for column in columns) + 1, bool)
-        in_threads(lambda column: seen.__setitem__(column, True), columns)
+    sizes = in_threads(partial(_table_size, columns=len(columns)), columns)
+    if all(sizes):
+        seen = np.logical_or.reduce(in_threads(partial(_marked, max(sizes)), columns))
         used: Any = np.flatnonzero(seen).tolist()
         if seen.all():
             return used, list(columns)
         row_of = np.cumsum(seen, dtype=np.int32) - 1
-        return used, in_threads(row_of.__getitem__, columns)
+        return used, [_looked_up(row_of, column) for column in columns]
 
     import pandas as pd
 
     ids = np.stack(columns, axis=1)
     rows, nodes = pd.factorize(ids.ravel(), sort=ids.dtype.kind == "i", use_na_sentinel=False)
     return nodes.tolist(), list(rows.astype(np.int32).reshape(ids.shape).T)
+
+
+def _marked(size: int, positions: np.ndarray) -> np.ndarray:
+    marks = np.zeros(size, bool)
+    for part in chunks(len(positions)):
+        marks[positions[part].astype(np.intp)] = True
+    return marks
+
+
+def _looked_up(table: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    found = np.empty(len(positions), table.dtype)
+    in_chunks(lambda part: table.take(positions[part], out=found[part], mode="clip"), len(found))
+    return found
 
 
 def distinct_ids(ids: Iterable[Hashable], origin: str) -> list[Hashable]:
@@ -132,8 +145,9 @@ def distinct_ids(ids: Iterable[Hashable], origin: str) -> list[Hashable]:
     return nodes
 
 
-def _are_small_integers(ids: np.ndarray, columns: int = 1) -> bool:
-    """Whether an array indexed by these ids would be no larger than a hash table of them."""
-    if ids.dtype.kind != "i" or not len(ids):
-        return False
-    return bool(ids.min() >= 0 and ids.max() < 4 * columns * len(ids) + 1000)
+def _table_size(ids: np.ndarray, columns: int = 1) -> int:
+    """The length of an array indexed by these ids, or 0 if a hash table would be smaller."""
+    if ids.dtype.kind != "i" or not len(ids) or ids.min() < 0:
+        return 0
+    size = int(ids.max()) + 1
+    return size if size <= 4 * columns * len(ids) + 1000 else 0

@@ -7,56 +7,95 @@ from .links import Links
 from .messages import count
 from .threads import in_chunks, in_threads
 
+KEY_BITS = 63
+BAND = 2**16  # entries to aim for in each of at most 256 bands
+
 
 def pattern(source: np.ndarray, target: np.ndarray, n: int, directed: bool) -> sp.csr_array:
     """A matrix with a 1 for each distinct pair, in both orders unless directed."""
-    matrix = _summed(source, target, None, n, directed)
-    matrix.data.fill(1)
-    return matrix
+    return _summed(source, target, None, n, directed)
 
 
 def _summed(
     source: np.ndarray, target: np.ndarray, weight: np.ndarray | None, n: int, directed: bool
 ) -> sp.csr_array:
-    """Each pair's total weight, in both orders unless directed. Without weights, all zeros.
+    """Each pair's total weight, or 1 without weights, in both orders unless directed.
 
-    One vectorised sort of (row, column, record) keys is twice as fast as SciPy's scatter, and the
-    keys' memory is then reused for the weights.
+    SciPy's conversion misses the cache at every record, on one thread. Here each chunk of records
+    is grouped into bands of rows, and then each band is collected and sorted within the cache.
     """
-    m, ends = len(source), [source, target]
-    orders = [ends] if directed else [ends, ends[::-1]]
-    node_bits, record_bits = int(n).bit_length(), 0 if weight is None else m.bit_length()
-    if weight is not None and 2 * node_bits + record_bits > 64:
-        rows, columns = np.concatenate(orders, axis=1, dtype=np.int32)
-        return sp.csr_array((np.tile(weight, len(orders)), (rows, columns)), shape=(n, n))
-    keys = np.empty(len(orders) * m, np.uint64)
-    indices = np.empty(len(keys), np.int32)
+    copies, node_bits = 1 if directed else 2, int(n).bit_length()
+    size = copies * len(source)
+    if not size:
+        return sp.csr_array((n, n))
+    band_bits = max(node_bits - min((size // BAND).bit_length(), 8), 0)
+    bands = np.arange(((n - 1) >> band_bits) + 1, dtype=np.uint8)
+    data, indices = np.empty(size), np.empty(size, np.int32)
+    starts = np.zeros(n + 1, sp.get_index_dtype(maxval=size))
+    # A key is a row within its band, then a column. Fresh memory is slow, so keys borrow some.
+    key_type = np.uint32 if band_bits + node_bits <= 32 else np.uint64
+    keys = data.view(key_type) if weight is None else np.empty(size, key_type)
+    weights = np.empty(0 if weight is None else size)
 
-    def pack(part: slice) -> None:
-        for half, (row, column) in zip(keys.view(np.int64).reshape(-1, m), orders, strict=True):
-            half[part] = row[part].astype(np.int64) << node_bits | column[part]
-            if weight is not None:
-                half[part] = half[part] << record_bits | np.arange(part.start, part.stop)
+    def group(part: slice) -> np.ndarray:
+        ends = [source[part], target[part]]
+        rows = np.concatenate(ends[:copies], dtype=key_type, casting="unsafe")
+        band = (rows >> band_bits).astype(np.uint8)
+        order, place = band.argsort(kind="stable"), slice(copies * part.start, copies * part.stop)
+        rows &= 2**band_bits - 1
+        rows <<= node_bits
+        rows |= np.concatenate(ends[::-1][:copies], dtype=key_type, casting="unsafe")
+        rows.take(order, out=keys[place], mode="clip")
+        if weight is not None:
+            np.tile(weight[part], copies).take(order, out=weights[place], mode="clip")
+        return place.start + np.r_[0, band.searchsorted(bands, "right", order)]
 
-    def unpack(part: slice) -> tuple[int, np.ndarray]:
-        pairs = (keys[part] >> record_bits).view(np.int64)
-        indices[part] = pairs & (2**node_bits - 1)
-        records = keys[part].view(np.int64) & (2**record_bits - 1)
-        keys.view(np.float64)[part] = 0 if weight is None else weight.take(records)
-        pairs >>= node_bits
-        return pairs[0], np.bincount(pairs - pairs[0])
+    cuts = np.array(in_chunks(group, len(source)))
+    offsets = (cuts - cuts[:, :1]).sum(axis=0)
 
-    in_chunks(pack, m)
-    if m:
-        keys.partition(len(keys) // 2)
-        in_threads(np.ndarray.sort, np.split(keys, [len(keys) // 2]))
-    starts = np.zeros(n + 1, sp.get_index_dtype(maxval=len(keys)))
-    for first, counts in in_chunks(unpack, len(keys)):
-        starts[first + 1 : first + 1 + len(counts)] += counts
-    matrix = sp.csr_array((keys.view(np.float64), indices, starts.cumsum(out=starts)), shape=(n, n))
+    def sort(band: int) -> None:
+        pieces = [slice(*ends) for ends in cuts[:, band : band + 2].tolist()]
+        pairs, place = np.concatenate([keys[p] for p in pieces]), slice(*offsets[band : band + 2])
+        if weight is None:
+            pairs.sort()
+        else:
+            order = _order(pairs, band_bits + node_bits)
+            pairs = pairs.take(order)
+            np.concatenate([weights[p] for p in pieces]).take(order, out=data[place], mode="clip")
+        np.bitwise_and(pairs, 2**node_bits - 1, out=indices[place], casting="unsafe")
+        rows = starts[band << band_bits :][: 2**band_bits]
+        firsts = np.arange(len(rows), dtype=key_type) << node_bits
+        rows[:] = place.start + pairs.searchsorted(firsts)
+
+    in_threads(sort, bands.tolist())
+    starts[n] = size
+    if weight is None:
+        # Repeats of a true value merge to a true value, and in an eighth of the memory.
+        matrix = _merged(np.ones(size, bool), indices, starts)
+        in_chunks(lambda part: data[part].fill(1), matrix.nnz)
+        matrix.data = data[: matrix.nnz]
+        return matrix
+    return _merged(data, indices, starts)
+
+
+def _merged(data: np.ndarray, indices: np.ndarray, starts: np.ndarray) -> sp.csr_array:
+    matrix = sp.csr_array((data, indices, starts), shape=(len(starts) - 1,) * 2)
     matrix.has_sorted_indices = True
     matrix.sum_duplicates()
     return matrix
+
+
+def _order(keys: np.ndarray, bits: int) -> np.ndarray:
+    """A stable argsort of keys that have so many bits."""
+    spare = len(keys).bit_length()
+    if bits + spare > KEY_BITS:
+        return keys.argsort(kind="stable")
+    # It is several times as fast to sort keys that carry their positions.
+    carrying = np.left_shift(keys, spare, dtype=np.int64, casting="unsafe")
+    carrying |= np.arange(len(keys))
+    carrying.sort()
+    carrying &= 2**spare - 1
+    return carrying
 
 
 def merge_weights(links: Links, directed: bool) -> sp.csr_array:
@@ -73,7 +112,7 @@ def merge_weights(links: Links, directed: bool) -> sp.csr_array:
         repeats = len(links.source) - matrix.nnz // (1 if directed else 2)
     if repeats:
         links.notes.append(f"Added the weights of {count(repeats, 'repeat')} of an earlier pair.")
-    if matrix.nnz and np.isinf(matrix.data.max()):
+    if repeats and np.isinf(max(in_chunks(lambda part: matrix.data[part].max(), matrix.nnz))):
         raise ValueError("The weights of a repeated pair overflow; divide them all by a constant.")
     return matrix
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -14,9 +15,18 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
     items = list(items)
     if len(items) < 2:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        return list(pool.map(function, items))
+    workers = min(os.cpu_count() or 1, 8)
+    # Neighbouring items fill the same fresh pages of memory, so they go to the same thread.
+    size = -(-len(items) // (16 * workers))
+    runs = [items[start : start + size] for start in range(0, len(items), size)]
+    with ThreadPoolExecutor(workers) as pool:
+        return list(chain.from_iterable(pool.map(lambda run: [*map(function, run)], runs)))
+
+
+def chunks(length: int, scale: int = 1) -> list[slice]:
+    size = scale * CHUNK
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
 def in_chunks(function: Callable[[slice], Result], length: int) -> list[Result]:
-    return in_threads(function, (slice(i, min(i + CHUNK, length)) for i in range(0, length, CHUNK)))
+    return in_threads(function, chunks(length))

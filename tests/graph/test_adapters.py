@@ -121,8 +121,11 @@ def test_nan_cells_can_be_unknown_pairs():
 
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("n", [2, 37, 64])
-def test_merging_matches_a_dense_sum(monkeypatch, n, directed):
-    monkeypatch.setattr(threads, "CHUNK", 50)
+@pytest.mark.parametrize(("chunk", "key_bits"), [(7, 63), (50, 0), (1000, 63)])
+def test_merging_matches_a_dense_sum(monkeypatch, n, directed, chunk, key_bits):
+    monkeypatch.setattr(threads, "CHUNK", chunk)
+    monkeypatch.setattr(merging, "BAND", chunk)
+    monkeypatch.setattr(merging, "KEY_BITS", key_bits)
     rng = np.random.default_rng(n)
     source, target, weight = *rng.integers(n, size=(2, 500)), rng.uniform(1, 2, 500)
     expected = np.zeros((n, n))
@@ -133,11 +136,3 @@ def test_merging_matches_a_dense_sum(monkeypatch, n, directed):
     np.testing.assert_allclose(graph.adjacency.toarray(), expected)
     plain = ne.as_graph(table, directed=directed, nodes=range(n), weight=False)
     np.testing.assert_array_equal(plain.adjacency.toarray(), expected > 0)
-
-
-def test_merging_pairs_too_wide_for_one_sort_key():
-    n, m = 2**23, 2**17
-    source, target = np.random.default_rng(0).integers(n, size=(2, m))
-    weight = np.arange(1.0, m + 1)
-    expected = sp.csr_array((weight, (source, target)), shape=(n, n))
-    assert (merging._summed(source, target, weight, n, False) != expected + expected.T).nnz == 0

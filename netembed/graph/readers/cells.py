@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from .digits import parse_digits
 from .layout import Layout
 from .text import Buffer, decode
 
-BLOCK = 2**19  # bytes that one thread parses at a time, few enough to stay in its cache
+BLOCK = 2**21  # bytes that one thread parses at a time, few enough to stay in its cache
 # Fixed-width bytes spare pandas a Python string for each cell, most of its time on text.
 MAX_FIXED_WIDTH = 64
 UNUSED = "S1"
@@ -36,10 +37,10 @@ def parse_columns(layout: Layout, start: int, types: list[Any], filled: list[int
     Raises ValueError if a row is too long, a cell is not of its type, or a `filled` one is empty.
     """
     # Once it has freed a large array, glibc keeps each block's temporaries for the next block.
-    np.empty(32 * BLOCK, np.uint8)
+    np.empty(30 * 2**20, np.uint8)
     parse = partial(_parse_block, layout, types, filled)
     try:
-        blocks = in_threads(parse, _blocks(layout.data, start))
+        blocks = _in_blocks(parse, layout.data, start)
     except CutShort:
         fixed = [isinstance(kind, str) and kind != UNUSED for kind in types]
         wider = object if f"S{MAX_FIXED_WIDTH}" in types else f"S{MAX_FIXED_WIDTH}"
@@ -52,19 +53,25 @@ def parse_columns(layout: Layout, start: int, types: list[Any], filled: list[int
     return in_threads(join, range(len(types)))
 
 
-def _blocks(data: Buffer, start: int) -> Iterator[slice]:
-    size = BLOCK if data.find(b'"', start) < 0 else len(data)  # a quoted cell may span lines
-    while start < len(data):
-        end = data.find(b"\n", start + size) + 1 or len(data)
-        yield slice(start, end)
-        start = end
+def _in_blocks(parse: Callable[[slice], list[Any]], data: Buffer, start: int) -> list[list[Any]]:
+    cuts = [start]
+    while cuts[-1] < len(data):
+        cuts.append(data.find(b"\n", cuts[-1] + BLOCK) + 1 or len(data))
+    try:
+        return in_threads(parse, starmap(slice, pairwise(cuts)))
+    except pd.errors.ParserError:
+        if len(cuts) == 2 or data.find(b'"', start) < 0:
+            raise
+    # A cut within a quoted cell of several lines leaves its block with an open quote.
+    return [parse(slice(start, len(data)))]
 
 
 def _parse_block(layout: Layout, types: list[Any], filled: list[int], span: slice) -> list[Any]:
-    block = decode(layout.data, span.start, span.stop)
     numeric = all(kind in (np.int64, np.float64, UNUSED) for kind in types)
-    columns = parse_digits(block, layout.separator, types) if numeric else None
-    columns = columns or _parse_with_pandas(block, layout.separator, types, filled)
+    if numeric and (columns := parse_digits(layout.data, span, layout.separator, types)):
+        return columns
+    block = decode(layout.data, span.start, span.stop)
+    columns = _parse_with_pandas(block, layout.separator, types, filled)
     return [
         cells.astype(np.int32) if kind is np.int64 and cells.max(initial=0) < 2**31 else cells
         for cells, kind in zip(columns, types, strict=True)
@@ -91,7 +98,7 @@ def read_rows(text: str, separator: str, width: int, **keywords: Any) -> pd.Data
         io.BytesIO(data),
         sep=r"\s+" if separator == " " else separator,
         header=None,
-        skipinitialspace=True,
+        skipinitialspace=" " in text,
         low_memory=False,
         **keywords,
     ).iloc[1:]

@@ -1,69 +1,75 @@
 """A quick path for blocks in which every row is the same arrangement of unsigned numbers.
 
 Building the graph takes about as long as pandas takes to parse such a file, so large ones are
-parsed here, eight digits at a time. Anything irregular is left to pandas.
+parsed here. Anything irregular is left to pandas.
 """
 
 import re
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from .text import Buffer
+
 MAX_DIGITS = 15  # exact in a float
-LEAST = np.array([0, 0, *(10**power for power in range(1, MAX_DIGITS))])
-# For a run of k digits that ends a little-endian word: the bits that hold their values.
-DIGIT_BITS = np.array([0x0F0F0F0F0F0F0F0F >> 8 * (8 - k) << 8 * (8 - k) for k in range(9)])
-PADDING = 16
+POWERS = 10 ** np.arange(MAX_DIGITS + 1)
+LEAST = np.r_[0, 0, POWERS[1:]]  # of the numbers with so many digits
 
 
-def parse_digits(block: str, separator: str, types: list[Any]) -> list[Any] | None:
+def parse_digits(data: Buffer, span: slice, separator: str, types: list[Any]) -> list[Any] | None:
     """The int64 and float64 columns of `types`, with None for the others; or None if irregular."""
-    first = block[: block.find("\n") + 1]
+    first = data[span.start : data.find(b"\n", span.start) + 1].decode("latin-1")
     gap = "[ \t]+" if separator == " " else f"[{separator}] ?"
     cells = [r"(\d+)" if kind is np.int64 else r"(\d+)(?:\.\d+)?" for kind in types]
-    model = re.fullmatch(gap.join(cells) + " ?\n", first, re.ASCII)
-    if model is None or not block.endswith("\n"):
+    model = re.fullmatch(gap.join(cells) + " ?\r?\n", first, re.ASCII)
+    text = np.frombuffer(data, np.uint8)[span]
+    if model is None or text[-1] != ord("\n") or re.search(r"\d{16}", first):
         return None
-    data = b"0" * PADDING + block.encode()
-    text = np.frombuffer(data, np.uint8, offset=PADDING)
     marks = re.sub(r"\d", "", first).encode()
-    ends: np.ndarray = np.flatnonzero(text - np.uint8(ord("0")) > 9)
+    digits = text - np.uint8(ord("0"))
+    is_mark = digits > 9
+    ends: np.ndarray = np.flatnonzero(is_mark)
     if text.take(ends).tobytes() != marks * (len(ends) // len(marks)):
         return None
-    ends = ends.reshape(-1, len(marks)).T
-    lengths = [stop - start for start, stop in pairwise([np.r_[-1, ends[-1, :-1]], *ends])]
-    for run_lengths in lengths:
-        run_lengths -= 1
-        least, most = (1, MAX_DIGITS) if run_lengths[0] else (0, 0)
-        if run_lengths.min() < least or run_lengths.max() > most:
-            return None
+    # One row for each mark in a line: where it stands, and the number of digits before it.
+    ends = np.ascontiguousarray(ends.reshape(-1, len(marks)).T)
+    lengths = ends - 1
+    lengths[1:] -= ends[:-1]
+    lengths[0, 1:] -= ends[-1, :-1]
+    lengths[0, 0] += 1
+    shortest, longest = lengths.min(axis=1), lengths.max(axis=1)
+    if longest.max() > MAX_DIGITS or ((shortest == 0) & (longest > 0)).any():
+        return None
 
-    words = np.ndarray(len(data) - 7, "<i8", data, strides=(1,))
-    columns: list[Any] = []
-    for group, kind in enumerate(types, 1):
-        run = len(re.sub(r"\d", "", first[: model.end(group)]))
-        value = _value(words, ends[run], lengths[run]) if kind in (np.int64, np.float64) else None
-        if value is not None and kind is np.int64 and (value < LEAST.take(lengths[run])).any():
-            return None  # an id such as 01
-        if value is not None and kind is np.float64 and marks[run] == ord("."):
-            if (lengths[run] + lengths[run + 1]).max() > MAX_DIGITS:
+    # The two-digit number that ends at each byte, after room to step back from the first.
+    digits *= (~is_mark).view(np.uint8)
+    pairs = np.zeros(MAX_DIGITS + len(text), np.uint8)
+    np.multiply(digits[:-1], 10, out=pairs[MAX_DIGITS + 1 :])
+    pairs[MAX_DIGITS:] += digits
+
+    def number(run: int) -> np.ndarray:
+        value = np.zeros(ends.shape[1], np.int32 if longest[run] < 10 else np.int64)
+        for skipped in reversed(range(0, longest[run], 2)):
+            pair = pairs[MAX_DIGITS - 1 - skipped :].take(ends[run])
+            if skipped >= shortest[run]:
+                pair *= (lengths[run] > skipped).view(np.uint8)
+            value *= 100
+            value += pair
+        return value
+
+    columns: list[Any] = [None] * len(types)
+    for i, kind in enumerate(types):
+        run = len(re.sub(r"\d", "", first[: model.end(i + 1)]))
+        if kind is np.int64:
+            columns[i] = number(run)
+            if (columns[i] < LEAST.take(lengths[run])).any():
+                return None  # an id such as 01
+        elif kind is np.float64 and marks[run] == ord("."):
+            if longest[run] + longest[run + 1] > MAX_DIGITS:
                 return None
-            scale = (10 ** np.arange(MAX_DIGITS)).take(lengths[run + 1])
-            value = (value * scale + _value(words, ends[run + 1], lengths[run + 1])) / scale
-        columns.append(None if value is None else value.astype(kind, copy=False))
+            fixed = shortest[run + 1] == longest[run + 1]
+            scale = POWERS.astype(float).take(longest[run + 1] if fixed else lengths[run + 1])
+            columns[i] = (number(run) * scale + number(run + 1)) / scale
+        elif kind is np.float64:
+            columns[i] = number(run).astype(float)
     return columns
-
-
-def _value(words: np.ndarray, ends: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The numbers whose digits stop before `ends`."""
-    value = words[PADDING - 8 :][ends]
-    value &= DIGIT_BITS.take(lengths, mode="clip")
-    # Join neighbouring digits, then pairs, then fours.
-    for digits, keep in (1, 0x00FF00FF00FF00FF), (2, 0x0000FFFF0000FFFF), (4, 0xFFFFFFFF):
-        value *= (10**digits << 8 * digits) + 1
-        value >>= 8 * digits
-        value &= keep
-    if lengths.max() > 8:
-        value += 10**8 * _value(words, np.maximum(ends - 8, 0), lengths - 8)
-    return value

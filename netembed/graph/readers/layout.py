@@ -145,7 +145,7 @@ def _blank_comments(layout: Layout, head: list[str], basis: list[str]) -> None:
         tagged |= any(
             TAG.match(b) and not TAG.match(a) for a, b in zip(head, head[1:], strict=False)
         )
-        row = rf"\S*(?:[ \t]+\S+){{{gaps}}}[ \t]*$" if tagged else "(?!)"
+        row = rf"\S*(?:[ \t]+\S+){{{gaps}}}[ \t\r]*$" if tagged else "(?!)"
     else:
         row = rf"(?:[^{separator}\n]*+[{separator}]){{{gaps}}}"
     keep = f"(?!{SPREADSHEET_ERROR})" if numbered else rf"(?![#%][\w\x80-\xff]{row})"
@@ -155,7 +155,7 @@ def _blank_comments(layout: Layout, head: list[str], basis: list[str]) -> None:
     # A quoted cell may run over several lines, and none of them is a comment.
     has_quotes = separator != " " and data.find(b'"', 0, last) >= 0
     quoted = rf'(?<![^\n{separator}])"[^"]*"|' if has_quotes else ""
-    pattern = re.compile(rf"(?m){quoted}^[ \t]*{keep}([#%].*|\Asep=.$)".encode())
+    pattern = re.compile(rf"(?m){quoted}^[ \t]*{keep}([#%][^\r\n]*|\Asep=.(?=\r?$))".encode())
     end = len(data) if has_quotes else data.find(b"\n", last) + 1 or len(data)
     for start, stop in [match.span(1) for match in pattern.finditer(data, 0, end) if match[1]]:
         layout.comments.append(decode(data, start, stop))

@@ -9,8 +9,13 @@ import mmap
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+
+from ..threads import chunks, in_threads
 
 # Writing into one of these never reaches the file.
 Buffer = mmap.mmap | bytearray
@@ -63,27 +68,37 @@ def _check_bytes(size: int) -> None:
 
 
 def to_utf8(raw: Buffer, encoding: str | None) -> Buffer:
-    """UTF-8 with "\\n" for every kind of line end. It stays bytes, to be decoded in pieces."""
+    """UTF-8 in which every line ends in "\\n". It stays bytes, to be decoded in pieces."""
     data = bytearray(decode(raw, encoding=encoding), "utf-8") if encoding else raw
     if data[:3] == codecs.BOM_UTF8:
-        data = bytearray(data[3:])
-    if data.find(b"\r") >= 0:
+        data = bytearray(memoryview(data)[3:])
+    if any(in_threads(partial(_has_lone_return, data), chunks(len(data), 16))):
         data = bytearray(data[:].replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
-    if (nul := data.find(b"\0")) >= 0:
-        line = data[:nul].count(b"\n") + 1
-        raise ValueError(f"Line {line} has a NUL byte; remove it, or pass encoding='utf-16'.")
     return data
+
+
+def _has_lone_return(data: Buffer, part: slice) -> bool:
+    text = np.frombuffer(data, np.uint8)[part.start : part.stop + 1]
+    returns = text[: part.stop - part.start] == ord("\r")
+    if not returns.any():
+        return False
+    returns[: len(text) - 1] &= text[1:] != ord("\n")
+    return bool(returns.any())
 
 
 def decode(data: Buffer, start: int = 0, stop: int | None = None, encoding: str = "utf-8") -> str:
     try:
-        return data[start:stop].decode(encoding)
+        text = data[start:stop].decode(encoding)
     except UnicodeDecodeError as error:
         line = len(data[: start + error.start + 1].splitlines())
         raise ValueError(
             f"Line {line} is not {encoding} text. Save the file as UTF-8, or name its "
             "encoding, as in encoding='cp1252' or 'utf-16'."
         ) from None
+    if "\0" in text:
+        line = data[: data.find(b"\0", start)].count(b"\n") + 1
+        raise ValueError(f"Line {line} has a NUL byte; remove it, or pass encoding='utf-16'.")
+    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def lines(data: Buffer) -> Iterator[str]:
