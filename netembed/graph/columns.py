@@ -12,18 +12,21 @@ from .options import Options
 from .weights import WEIGHT_NAMES, note_weight_field, plain_name, weight_field
 
 # Words for a node, and words for an edge's two ends. "FromNodeId" and "actor_1" join them.
+_AGENT = "actor|person|user|author|character|member|hero|customer|student|employee|drug"
+_THING = "item|movie|film|product|paper|page|comic|book|song|course|event|disease"
 NODE = (
-    "(?:node|vertex|id|name|label|numeric|actor|person|user|author|character|member|protein|gene"
-    "|interactor|word|item|movie|film|product|paper|page|country|city|airport|station|hero|comic)"
+    f"(?:node|vertex|id|name|label|numeric|{_AGENT}|{_THING}|protein|gene|interactor|word"
+    "|country|city|airport|station)"
 )
 _END_WORDS = (
     "source:target from:to src:dst src:dest src:tgt src:trg source:destination source:dest "
     "origin:destination origin:dest sender:receiver sender:recipient ego:alter head:tail "
     "parent:child citing:cited follower:followee quelle:ziel von:nach origen:destino "
-    "origem:destino source:cible 1:2 a:b u:v i:j row:col v1:v2 n1:n2"
+    "origem:destino source:cible startid:endid subject:object 1:2 a:b u:v i:j row:col v1:v2 n1:n2"
 )
 ENDS = [tuple(pair.split(":")) for pair in _END_WORDS.split()]
-NOT_A_NODE = re.compile(r"|unnamed\d*|index|edge(id)?|type|date|time|datetime|timestamp|year")
+NOT_A_NODE = re.compile(r"|unnamed\d*|index|no|nr|edge(id)?|type|date|time|datetime|timestamp|year")
+EDGE_TYPES = ("directed", "undirected", "mutual")  # as Gephi writes them
 NAME_THE_ENDS = "name the two columns of nodes with source= and target="
 
 
@@ -68,15 +71,13 @@ def are_edge_titles(names: Sequence[Hashable]) -> bool:
 def choose_columns(names: Sequence[Hashable], sample: list[list[str]], options: Options) -> Columns:
     """`sample` has each column's first cells. Without a header, `names` are the positions."""
     named = list(names) != list(range(len(names)))
-    columns = _choose_ends(names, options)
+    columns = _choose_ends(names, sample, options)
     others = [i for i in range(len(names)) if i not in (columns.source, columns.target)]
     for i in others:
         typed = not named or plain_name(names[i]) in ("type", "edgetype", "direction")
         if typed and any(cell.lower() in ("directed", "undirected") for cell in sample[i]):
             columns.direction = i
     others = [i for i in others if i != columns.direction]
-    if not named and others and options.source is None:
-        _check_first_two_are_ends(sample)
 
     asked = options.weight_name
     if isinstance(asked, int | np.integer):
@@ -94,7 +95,7 @@ def choose_columns(names: Sequence[Hashable], sample: list[list[str]], options: 
     return columns
 
 
-def _choose_ends(names: Sequence[Hashable], options: Options) -> Columns:
+def _choose_ends(names: Sequence[Hashable], sample: list[list[str]], options: Options) -> Columns:
     if len(names) < 2:
         raise ValueError(f"An edge table needs two columns of nodes; this has only {some(names)}.")
     if options.source is not None or options.target is not None:
@@ -111,8 +112,13 @@ def _choose_ends(names: Sequence[Hashable], options: Options) -> Columns:
     plain = [plain_name(name) for name in names]
     free = [i for i, name in enumerate(plain) if not NOT_A_NODE.fullmatch(name)]
     free = [i for i in free if plain[i] not in WEIGHT_NAMES and names[i] != options.weight_name]
-    if len(free) < 2 or len(free) > 2 and plain[free[0]] == "id":
+    if len(free) < 2 or len(free) > 2 and plain[free[0]] in ("id", "suid"):
         raise ValueError(f"It is unclear which of {some(names, 20)} hold nodes; {NAME_THE_ENDS}.")
+    if len(free) > 2 and _third_holds_nodes([sample[i] for i in free], names[0] != 0):
+        raise ValueError(
+            f"Column {names[free[2]]!r} seems to hold nodes too; {NAME_THE_ENDS} (positions "
+            "count from 0), or pass format='adjlist' if each row lists a node's neighbours."
+        )
     columns = Columns(free[0], free[1])
     if len(names) > 2 and isinstance(names[0], str):
         columns.notes.append(f"Took {names[free[0]]!r} and {names[free[1]]!r} as the nodes.")
@@ -136,12 +142,26 @@ def _position(names: Sequence[Hashable], asked: Hashable, option: str) -> int:
     return matches[0]
 
 
-def _check_first_two_are_ends(sample: list[list[str]]) -> None:
-    """Refuse rows such as (time, a, b) and (a, relation, b), where the third column has nodes."""
-    first, second, third = map(set, sample[:3])
-    telling = len(third) >= 10 or not any(map(is_number, third))
-    if telling and not first & second and len(third & (first | second)) > len(third) / 2:
-        raise ValueError(f"The third column seems to hold nodes; {NAME_THE_ENDS}, from 0.")
+def _third_holds_nodes(sample: list[list[str]], named: bool) -> bool:
+    """Whether rows are like (time, a, b), (a, relation, b) or, without a header, (a, b, c)."""
+    first, second, third = (set(cells) - {""} for cells in sample[:3])
+    if not third or 2 * len(third & (first | second)) < len(third):
+        return False
+    if any(map(is_number, third)):  # weights often equal some ids by chance
+        return len(third) >= 10 and not first & second and not named
+    return not first & second or not named
+
+
+def check_one_set(links: Links, titles: Sequence[Hashable], options: Options) -> None:
+    """Refuse to merge user 1 with movie 1."""
+    plain = {plain_name(title).removesuffix("id") for title in titles}
+    if options.two_mode is not None or not all(plain & {*k.split("|")} for k in (_AGENT, _THING)):
+        return
+    if np.isin(links.source, links.target).any() and isinstance(links.nodes[0], int):
+        raise ValueError(
+            f"The columns {some(titles)} share ids but seem to hold two sets of nodes; "
+            "pass two_mode=True if they do, or two_mode=False."
+        )
 
 
 def _guess_weight(columns: Columns, others: list[int], sample: list[list[str]]) -> None:
@@ -176,8 +196,8 @@ def check_guessed_weight(links: Links, column: int | None) -> None:
     whole = bool((values == values.round()).all())
     pairs = links.source[:m].astype(np.int64) << 32 | links.target[:m]
     varied = low < high and m >= 20
-    if low >= 1e8 or whole and (1800 <= low <= high <= 2100 or 18e6 <= low <= high <= 21e6):
-        sign = "its values look like dates"
+    if low >= 1e8 or whole and (1800 <= low <= high <= 2100 or low >= 1e6):
+        sign = "its values look like dates or ids"
     elif varied and (whole or high > 1000) and (np.diff(values) >= 0).all():
         sign = "it never decreases"
     elif varied and whole and np.count_nonzero(np.diff(np.sort(pairs))) < 0.8 * m:
@@ -193,7 +213,7 @@ def check_guessed_weight(links: Links, column: int | None) -> None:
 def declare_types(links: Links, codes: np.ndarray, types: Sequence[object]) -> None:
     """Take each record's direction from a Gephi Type column, given as codes into `types`."""
     words = [plain_name(word) for word in types]
-    if odd := [types[i] for i, word in enumerate(words) if word not in ("directed", "undirected")]:
+    if odd := [types[i] for i, word in enumerate(words) if word not in EDGE_TYPES]:
         raise ValueError(
             f"The column of edge types has {some(odd)} beside Directed or Undirected; "
             "correct it, or pass directed=True or False."

@@ -1,5 +1,7 @@
 """Merge records into a sparse matrix with one entry for each pair."""
 
+from typing import Any
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -33,7 +35,7 @@ def _summed(
     data, indices = np.empty(size), np.empty(size, np.int32)
     starts = np.zeros(n + 1, sp.get_index_dtype(maxval=size))
     # A key is a row within its band, then a column. Fresh memory is slow, so keys borrow some.
-    key_type = np.uint32 if band_bits + node_bits <= 32 else np.uint64
+    key_type: Any = np.uint32 if band_bits + node_bits <= 32 else np.uint64
     keys = data.view(key_type) if weight is None else np.empty(size, key_type)
     weights = np.empty(0 if weight is None else size)
 

@@ -12,7 +12,7 @@ from .options import Options
 
 # In order of preference. Only these are taken unasked, so a time or a category never is.
 WEIGHT_NAMES = (
-    *("weight", "weights", "edgeweight", "gewicht", "poids", "peso"),
+    *("weight", "weights", "edgeweight", "wt", "gewicht", "poids", "peso"),
     *("combinedscore", "value", "strength", "count", "frequency", "freq", "score", "sign", "w"),
 )
 
@@ -20,6 +20,10 @@ WEIGHT_NAMES = (
 def plain_name(name: object) -> str:
     """A field's name without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", str(name)).casefold()
+
+
+def _without_unit(name: object) -> str:
+    return plain_name(re.sub(r"[(\[].*", "", str(name)))
 
 
 def weight_field(fields: Iterable[Hashable], options: Options) -> Hashable:
@@ -31,6 +35,7 @@ def weight_field(fields: Iterable[Hashable], options: Options) -> Hashable:
         return None
     for name in WEIGHT_NAMES if asked is None else [plain_name(asked)]:
         matches = [field for field in fields if plain_name(field) == name]
+        matches = matches or [field for field in fields if _without_unit(field) == name]
         if len(matches) > 1:
             raise ValueError(f"The weight could be any of {some(matches)}; name it with weight=.")
         if matches:

@@ -1,11 +1,14 @@
 import bz2
 import gzip
+import io
 import lzma
 import subprocess
 import sys
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import netembed as ne
@@ -31,6 +34,11 @@ SAVED_AS = {
     "commented header": "# made in 2020\n# from to weight\n" + BODY,
     "title": "Friends\n\n" + CLEAN,
     "padded title": "Friends, 2020,,\n,,\n" + CLEAN,
+    "title without a header": "Friends in 2020\n\n" + BODY,
+    "two header rows": "People,,Values\n" + CLEAN,
+    "unit": "source,target,Weight (kg)\n" + BODY,
+    "R's write.table": '"from" "to" "weight"\n'
+    + "".join(f'"{i}" "{row}"\n'.replace(",", '" "') for i, row in enumerate(BODY.splitlines())),
     "sep line": "sep=;\n" + SEMICOLONS,
     "blank rows": CLEAN.replace("\n", "\n\n  \n,,\n"),
     "trailing separators": CLEAN.replace("\n", ",,\n"),
@@ -102,6 +110,35 @@ def test_a_doubtful_first_row_is_noted_and_header_settles_it(read):
     assert read("from,to\na,b\n", header=False).nodes == ["from", "to", "a", "b"]
 
 
+NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo"]
+FRIENDS = "".join(f"{a},{b}\n" for a, b in combinations(NAMES, 2))
+
+
+@pytest.mark.parametrize("titles", ["mentor,pupil", "BUYER,SELLER", "Who asked,Who answered"])
+def test_unknown_titles_in_a_style_of_their_own_are_a_header(read, titles):
+    assert read(f"{titles}\n{FRIENDS}").nodes == NAMES
+
+
+@pytest.mark.parametrize("title", ["", "Who teaches whom\n\n"])
+def test_unknown_titles_that_could_be_nodes_need_the_option(read, title):
+    table = f"{title}Mentor,Pupil\n{FRIENDS}"
+    with pytest.raises(ValueError, match="may be a header, as 'Mentor', 'Pupil'"):
+        read(table)
+    assert read(table, header=True).nodes == NAMES
+    assert read(f"Mentor,Pupil\n{FRIENDS}", header=False).n_nodes == 8
+    assert not any("header" in note for note in read(title + FRIENDS).notes)
+
+
+def test_user_1_is_not_merged_with_movie_1(read):
+    table = "userId,movieId\n1,1\n1,2\n2,1\n"
+    for load in read, lambda text, **how: ne.as_graph(pd.read_csv(io.StringIO(text)), **how):
+        with pytest.raises(ValueError, match="two_mode=True"):
+            load(table)
+        assert load(table, two_mode=True).n_nodes == 4
+        assert load(table, two_mode=False).n_nodes == 2
+        assert load("userId,movieId\n1,11\n2,11\n").n_nodes == 3
+
+
 def test_ids_that_may_be_slips_are_kept_and_noted(read):
     assert "Kept ids apart that look alike: 'ANN', 'Ann'." in read("Ann,Bo\nANN,Cy\n").notes
     assert "The ids are text, not integers, because of '01'." in read("1,2\n01,3\n").notes
@@ -140,9 +177,18 @@ def rows(template, values):
         ("30 30\n" + rows("{} {}", RING), "numbers of nodes and edges"),
         ("name1,name2,Source,Target\na,b,1,2\n", "source= and target="),
         ("source,target,type\na,b,Directed\nb,c,Both\n", "'Both'"),
-        (rows("{2} {0} {1}", range(500, 1100, 20)), "third column seems to hold nodes"),
-        ("a likes b\nb likes c\nc knows a\n", "third column seems to hold nodes"),
+        (rows("{2} {0} {1}", range(500, 1100, 20)), "Column 2 seems to hold nodes"),
+        ("a likes b\nb likes c\nc knows a\n", "Column 2 seems to hold nodes"),
         ("a:b\nb:c\n", "separator="),
+        ("a;b\nb;c;d\nc;a;d;e\nd;e\ne;a;b\n", "format='adjlist'"),
+        ("Day,Winner,Loser,Goals\nMon,a,b,1\nTue,b,a,2\n", "'Loser' seems to hold nodes"),
+        ("a;b;950\nb;c;1.250\n", "Line 2 has '1.250'.*decimal="),
+        (FRIENDS + "\nSource: survey, 2020\n", "may be a note"),
+        ("(1, 2)\n(2, 3)\n", "Python"),
+        ("digraph G {\n a -> b\n}\n", "DOT"),
+        ("c a comment\np edge 3 1\ne 1 2\n", "DIMACS"),
+        ("dl n=3\ndata:\n1 2\n", "UCINET"),
+        ("| from | to |\n|---|---|\n| a | b |\n", "Markdown"),
         ('{"nodes": [1, 2], "links": []}', "JSON"),
         ("from,to\n1,2\n2,3\nTotal,2\n", "Line 4 has 'Total'"),
         ("from,to\n1,2\n#N/A,3\n2,3\n3,4\n", "Line 3 has '#N/A'"),
@@ -174,8 +220,9 @@ def test_a_broken_or_ambiguous_file_is_refused_in_one_line(read, content, messag
         rows("{} {} {}", range(0, 600, 20)),
         rows("{} {} {}", [3] * 30) + rows("{} {} {}", [1] * 30),
         "1 2 3 4\n2 3 1 7\n",
+        "a,b,8663540\nb,c,22479346\n",
     ],
-    ids=["seconds", "years", "days", "rising", "layers", "two columns"],
+    ids=["seconds", "years", "days", "rising", "layers", "two columns", "citations"],
 )
 def test_unnamed_numbers_that_may_be_times_or_categories_need_an_option(read, content):
     with pytest.raises(ValueError, match="weight=False"):
@@ -199,6 +246,9 @@ def test_unnamed_numbers_that_may_be_times_or_categories_need_an_option(read, co
         ("# Directed graph (each pair once)\n# FromNodeId\tToNodeId\n2\t1\n", {"2>1": 1}),
         ("# Directed graph\n# FromNodeId\tToNodeId\tTime\n2\t1\t9\n", {"2>1": 1}),
         ("Source,Target,Type\na,b,Directed\nb,c,Undirected\n", {"a>b": 1, "b>c": 1, "c>b": 1}),
+        ("# Directed Node Graph\n2\t1\n", {"2>1": 1}),
+        ("Source,Target,Type\na,b,Directed\nb,c,Mutual\n", {"a>b": 1, "b>c": 1, "c>b": 1}),
+        ("No,Buyer,Seller\n1,5,6\n", {"5-6": 1}),
         ("Id,Label,Source,Target,Weight\n0,,a,b,2\n", {"a-b": 2}),
         ("protein1 protein2 combined_score\n9.A 9.B 490\n9.B 9.A 490\n", {"9.A-9.B": 490}),
     ],
@@ -235,7 +285,7 @@ def test_networkx_edge_lists_with_attributes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "template", ["{},{},{:.3f}", "{}\t{}\t{:.0f} ", "{} {} {:g}", "n{},n{},{}"]
+    "template", ["{},{},{:.3f}", "{}\t{}\t{:.0f} ", "{} {} {:g}", "{},{},{:.2f}\r", "n{},n{},{}"]
 )
 @pytest.mark.parametrize("largest", [40, 10**9, 10**15, 10**18])
 def test_every_parser_agrees_with_python_across_blocks(read, edges, monkeypatch, template, largest):

@@ -56,6 +56,8 @@ GEXF = """<gexf version="9"><graph><nodes><node id="1" label="a"/><node id="2" l
 GML = """graph [ _note "two
 lines, directed 1" node [ id 1 label "é" ] node [ id 2 label "é" ]
 edge [ source 1 target 2 value 1e-05 ] edge [ source 1 target 2 value 1e-05 ] ]"""
+BARE_GML = r"""graph [ Creator Gephi node [ id 1 label "a \"b\" c" first-name x ]
+node [ id 2 label d size NaN ] edge [ source 1 target 2 weight 2 cost -Inf ] ]"""
 PAJEK = """*Network x\n*Vertices 3\n1 "a b" 0.1 0.2\n2 c\n*Arcs :1 "likes"\n1 2 2.5 c Blue
 *Edges\n2 1 c Red\n*Partition p\n*Vertices 3\n1\n1\n2\n"""
 
@@ -77,6 +79,13 @@ PAJEK = """*Network x\n*Vertices 3\n1 "a b" 0.1 0.2\n2 c\n*Arcs :1 "likes"\n1 2 
         ("1\t2,3,4\n2\t1,3\n3\t1\n4\n", {"1-2": 1, "1-3": 1, "1-4": 1, "2-3": 1}),
         (",gene1,gene2,gene3\nx,1,0,0\ny,0,0,1\n", {"gene1-x": 1, "gene3-y": 1}),
         (",A.B,X2\na b,0,3\n2,3,0\n", {"2-a b": 3}),
+        ("Ann: Bo, Cy\nBo: Cy\n", {"Ann-Bo": 1, "Ann-Cy": 1, "Bo-Cy": 1}),
+        (",a,b,c\na,1,,\nb,2,1,\nc,0,3,1\n", {"a-b": 2, "b-c": 3}),
+        (",a,b,c\na,FALSE,TRUE,FALSE\nb,TRUE,FALSE,FALSE\nc,FALSE,FALSE,FALSE\n", {"a-b": 1}),
+        ("NA,1,0\n1,NA,2\n0,2,NA\n", {"0-1": 1, "1-2": 2}),
+        ('"","V1","V2","V3"\n"1",0,1,0\n"2",1,0,1\n"3",0,1,0\n', {"1-2": 1, "2-3": 1}),
+        (MTX + "real general\n3 3 2\n\n1 2 1.5D+01\n% note\n2 3 2\n", {"1>2": 15, "2>3": 2}),
+        (BARE_GML, {'a "b" c-d': 2}),
         ("a: b c\nb: c\n", {"a-b": 1, "a-c": 1, "b-c": 1}),
         (MTX + "pattern general\n3 3 3\n1 2\n1 2\n3 2\n", {"1>2": 1, "3>2": 1}),
         (MTX + "pattern symmetric\n2 2 1\n2 1 77\n", {"1-2": 1}),
@@ -126,6 +135,7 @@ def test_two_modes_survive_a_file(tmp_path):
         ("%%MatrixMarket matrix array real general\n99999 99999\n1\n", "cut short"),
         (MTX + "pattern general\n% note\n3 3 1\n1 4\n", "Line 4"),
         (MTX + "pattern general\n1 2\n", "Line 2 should give"),
+        (MTX + "real general\n2 2 1\n1 2 1,5\n", "Line 3 has '1,5'"),
         (MTX + "complex general\n2 2 1\n1 2 1 1\n", "complex"),
         (f"*Vertices {10**12}\n*Edges\n1 2\n", "limit is 100,000,000"),
         ("*Vertices 2\n*Edges\n1 3\n", "Line 3 should have vertex numbers from 1 to 2"),

@@ -67,8 +67,8 @@ def labelled_matrix_links(
     """Match columns to rows by label. Labels that have nothing in common make two modes."""
     rows, columns = distinct_ids(rows, "the row labels"), distinct_ids(columns, "the header")
     if set(rows) != set(columns) and options.two_mode is not True:
-        # A header may be in capitals, or have R's "New.York" and "X1" for "New York" and "1".
-        plain = [[re.sub(r"^x(?=\d)", "", plain_name(x)) for x in side] for side in (rows, columns)]
+        # A header may be in capitals, or have R's "New.York", "X1" or "V1" for "New York" and "1".
+        plain = [[re.sub(r"^[xv](?=\d)", "", plain_name(x)) for x in s] for s in (rows, columns)]
         columns = rows if plain[0] == plain[1] else columns
     shared = set(rows) & set(columns)
     if options.two_mode is True or not shared and len(rows) != len(columns):

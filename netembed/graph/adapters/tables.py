@@ -3,7 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from ..columns import are_edge_titles, check_guessed_weight, choose_columns, declare_types
+from ..columns import (
+    are_edge_titles,
+    check_guessed_weight,
+    check_one_set,
+    choose_columns,
+    declare_types,
+)
 from ..ids import id_array
 from ..links import Links
 from ..options import Options
@@ -61,6 +67,7 @@ def _edge_links(frame: pd.DataFrame, options: Options) -> Links:
     columns = choose_columns(list(frame.columns), sample, options)
     source, target = (checked_ids(frame.iloc[:, i]) for i in (columns.source, columns.target))
     links = column_links(source, target, options)
+    check_one_set(links, frame.columns[[columns.source, columns.target]].tolist(), options)
     links.notes += columns.notes
     if columns.weight is not None:
         links.weight = _numbers(frame.iloc[:, columns.weight])

@@ -23,6 +23,8 @@ def is_adjacency_list(layout: Layout) -> bool:
     """One row for each node, and more row lengths than a few broken lines would explain."""
     if all(re.search(r"^\d+: |:$", row.cells[0]) for row in layout.sample):
         return True
+    if _has_colons(layout) and len({len(row.cells) for row in layout.sample}) > 1:
+        return True
     rows = [_listed_nodes(row) for row in layout.sample]
     firsts = {nodes[0] for nodes in rows if nodes}
     widths = Counter(map(len, rows))
@@ -32,15 +34,24 @@ def is_adjacency_list(layout: Layout) -> bool:
     return varied and of_nodes and len(firsts) == len(rows) and not named_ends(rows[0])
 
 
-def _listed_nodes(row: Row) -> list[str]:
+def _has_colons(layout: Layout) -> bool:
+    """Whether every row starts like "Ann: Bo"."""
+    return all(re.search(": |:$", row.cells[0]) for row in layout.sample)
+
+
+def _listed_nodes(row: Row, colons: bool = False) -> list[str]:
     """Numbers may stand between several kinds of separator, as in "1: 2, 3"."""
     if re.fullmatch(r"[0-9 \t,;:\[\]]+", line := " ".join(row.cells)):
         return re.findall("[0-9]+", line)
-    return [cell for cell in [row.cells[0].removesuffix(":"), *row.cells[1:]] if cell.strip(":")]
+    head = row.cells[0].removesuffix(":")
+    cells = [*(head.split(": ", 1) if colons else [head]), *row.cells[1:]]
+    return [cell for cell in cells if cell.strip(":")]
 
 
 def adjacency_list_links(layout: Layout, options: FileOptions) -> Links:
-    rows = list(filter(None, map(_listed_nodes, layout.rows())))[bool(options.header) :]
+    colons = _has_colons(layout)
+    rows = list(filter(None, (_listed_nodes(row, colons) for row in layout.rows())))
+    rows = rows[bool(options.header) :]
     ids = iter(typed_ids(node for nodes in rows for node in nodes))
     neighbours: dict[Hashable, list[Hashable]] = {}
     for nodes in rows:
@@ -58,7 +69,7 @@ def _below_title(layout: Layout) -> list[Row]:
 
 
 def _is_value(cell: str) -> bool:
-    return is_number(cell) or cell.lower() in MISSING
+    return is_number(cell) or cell.lower() in (*MISSING, "true", "false")
 
 
 def is_matrix(layout: Layout) -> bool:
@@ -71,7 +82,7 @@ def is_matrix(layout: Layout) -> bool:
         return True
     if sum(map(_is_value, values)) < 0.8 * len(values) or width < 3:
         return False
-    if all(map(is_number, top + labels)):
+    if all(map(is_number, top[1:] + labels)) and top[0] and _is_value(top[0]):
         return _is_bare_matrix(layout, rows)
     distinct = len(set(labels)) == len(labels)
     if distinct and len(labels) > 1 and set(labels) <= set(top):
@@ -79,7 +90,8 @@ def is_matrix(layout: Layout) -> bool:
     if are_edge_titles(top):
         return False
     if not top[0]:  # a corner, unless it heads the row numbers that pandas and R write
-        return width > 4 or not all(map(is_number, labels))
+        binary = width > 3 and set(values) <= {"0", "1"}
+        return width > 4 or binary or not all(map(is_number, labels))
     has_zeros = sum(cell in ("0", "0.0", "") for cell in values) > len(values) / 4
     if all(map(is_number, labels)):  # no row labels
         return width > 10 or len(rest) == len(top) and (has_zeros or width > 4)
@@ -99,6 +111,7 @@ def _is_bare_matrix(layout: Layout, rows: list[list[str]]) -> bool:
         return len(rows) > 2
     if len(rows) != width:
         return False
+    grid = np.nan_to_num(grid)
     return not grid.diagonal().any() or (grid[:, :2] % 1).any() or (grid == grid.T).all()
 
 
@@ -135,7 +148,7 @@ def _margins(rows: list[list[str]], header: bool | None) -> tuple[bool, bool, in
     firsts = [cells[0] for cells in rest]
     no_corner = bool(rest) and len(rest[0]) > len(top)  # as R writes it
     # A bare symmetric matrix also has its first row as its first column, under a number.
-    agree = top[1 : len(firsts) + 1] == firsts and bool(header or not is_number(top[0]))
+    agree = top[1 : len(firsts) + 1] == firsts and bool(header or not _is_value(top[0]))
     in_both = not top[0] or no_corner or agree
     if header is None:
         header = in_both or not all(map(_is_value, top[1:]))
@@ -165,13 +178,25 @@ def _grid(
     if "" in labels:
         raise ValueError(f"Row {labels.index('') + 1} of the matrix has no label; give it one.")
     blank = frame.isna().to_numpy()
+    frame = frame.replace({r"(?i)^true$": "1", r"(?i)^false$": "0"}, regex=True)
     words = frame.select_dtypes(exclude=["number", "bool"])
     values = frame.drop(columns=words.columns).reindex(columns=frame.columns).to_numpy(float, True)
     cells = map(str, words.fillna("").to_numpy().ravel())
     parsed = numbers(cells, options.decimal, layout.where).reshape(words.shape)
     values[:, frame.columns.isin(words.columns)] = parsed
     zeros = np.nonzero(values == 0)
-    if blank.any() and not options.nan_is_unknown and (zeros[0] == zeros[1]).all():
+    if _is_half_blank(blank):
+        values = np.where(blank, values.T, values)
+        layout.notes.append("Took the blank triangle as the mirror of the other.")
+    elif blank.any() and not options.nan_is_unknown and (zeros[0] == zeros[1]).all():
         values[blank] = 0
         layout.notes.append(f"Took {count(int(blank.sum()), 'blank cell')} as no edge.")
     return labels, values
+
+
+def _is_half_blank(blank: np.ndarray) -> bool:
+    """Whether one side of the diagonal is blank and the other full, as in a correlation table."""
+    if not blank.shape[0] == blank.shape[1] > 2:
+        return False
+    below = np.tri(len(blank), k=-1, dtype=bool)
+    return any(half[below].all() and not half.T[below].any() for half in (blank, blank.T))

@@ -10,7 +10,8 @@ from ..messages import count
 DIRECTED = {"asym": True, "directed": True, "sym": False, "undirected": False}
 KIND = re.compile(
     r"[%#]+\s*(a?sym|bip|bipartite|(?:un)?directed)\b[ \t,]*"
-    r"((?:un|pos|multi|multipos)?weighted|(?:multi)?signed|positive|dynamic|graph|network|$)",
+    r"(?:((?:un|pos|multi|multipos)?weighted|(?:multi)?signed|positive|dynamic)"
+    r"|(?:node )?graph|network|$)",
     re.IGNORECASE,
 )
 
@@ -34,11 +35,11 @@ def read_declarations(comments: list[str]) -> Declared:
             declared.size = tuple(map(int, match.groups()))
             check_size(max(declared.size[1:]))
         elif (match := KIND.match(comment)) and declared.directed is None:
-            structure, weights = match[1].lower(), match[2].lower()
+            structure = match[1].lower()
             declared.directed = DIRECTED.get(structure, False)
             declared.two_mode = structure.startswith("bip") and comment.startswith("%")
-            if weights not in ("graph", "network", ""):
-                declared.weighted = weights != "unweighted"
+            if match[2]:
+                declared.weighted = match[2].lower() != "unweighted"
     if declared.directed is None:
         declared.size = None  # without KONECT's first line, three numbers could be anything
     return declared

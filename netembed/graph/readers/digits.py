@@ -48,7 +48,7 @@ def parse_digits(data: Buffer, span: slice, separator: str, types: list[Any]) ->
     pairs[MAX_DIGITS:] += digits
 
     def number(run: int) -> np.ndarray:
-        value = np.zeros(ends.shape[1], np.int32 if longest[run] < 10 else np.int64)
+        value: np.ndarray = np.zeros(ends.shape[1], np.int32 if longest[run] < 10 else np.int64)
         for skipped in reversed(range(0, longest[run], 2)):
             pair = pairs[MAX_DIGITS - 1 - skipped :].take(ends[run])
             if skipped >= shortest[run]:

@@ -2,14 +2,13 @@
 
 import ast
 import re
-from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 
 from ..adapters.edges import column_links, weigh_by_attribute
-from ..columns import Columns, check_guessed_weight, choose_columns, declare_types
+from ..columns import Columns, check_guessed_weight, check_one_set, choose_columns, declare_types
 from ..ids import id_array, interleave
 from ..links import Links
 from ..messages import count, some
@@ -18,8 +17,9 @@ from .cells import UNUSED, factorize, parse_columns, text_type
 from .declarations import add_declared_nodes, read_declarations
 from .header import split_header
 from .layout import ATTRIBUTES, Layout, Row
+from .strays import check_first_row, check_later_rows
 from .text import lines
-from .values import INTEGER, are_float_ids, numbers, review_text_ids, typed_ids
+from .values import INTEGER, are_float_ids, check_points, numbers, review_text_ids, typed_ids
 
 
 def edge_list_links(layout: Layout, options: FileOptions) -> Links:
@@ -42,10 +42,15 @@ def edge_list_links(layout: Layout, options: FileOptions) -> Links:
             layout.notes.append(f"Did not use column {some(unused)} (from 0).")
     sample = [[row.cells[i] for row in rows if i < len(row.cells)] for i in range(len(names))]
     columns = choose_columns(names, sample, options)
+    if columns.weight is not None and layout.separator == ";" and options.decimal is None:
+        check_points(sample[columns.weight], layout.where)
     cells = _parse(layout, rows[0], columns, sample, options)
 
     links = _id_links(cells[columns.source], cells[columns.target], layout, options)
-    _check_rows(links, layout, names, rows[0], columns, options)
+    titles = [names[columns.source], names[columns.target]]
+    check_first_row(links, layout, rows[0], titles, options)
+    check_later_rows(links, layout, rows[0], names, titles)
+    check_one_set(links, titles, options)
     links.notes = layout.notes + columns.notes + links.notes
     links.directed = declared.directed
     if columns.weight is not None:
@@ -131,29 +136,6 @@ def _id_links(first: np.ndarray, second: np.ndarray, layout: Layout, options: Fi
     if isinstance(ids[0], str):
         layout.notes += review_text_ids(cast(list[str], ids), layout.where)
     return column_links(codes[0::2], codes[1::2], options, ids)
-
-
-def _check_rows(
-    links: Links,
-    layout: Layout,
-    names: list[Hashable],
-    first: Row,
-    columns: Columns,
-    options: FileOptions,
-) -> None:
-    """Refuse the rows that would pass for edges: a line of counts, or the header again."""
-    m, n = len(links.source), len(links.nodes)
-    counts = [[str(n + extra), str(m - 1)] for extra in (0, -1, -2)]
-    if options.header is None and m > 20 and first.cells in counts and names[0] == 0:
-        raise ValueError(
-            f"Line {first.line} looks like the numbers of nodes and edges; "
-            "pass header=True to skip it, or header=False if it is an edge."
-        )
-    titles = names[columns.source], names[columns.target]
-    if isinstance(titles[0], str) and isinstance(links.nodes[0], str) and titles[0] in links.nodes:
-        row = layout.find(lambda cells: cells == names, first.line)
-        if row and titles[1] in links.nodes:
-            raise ValueError(f"Line {row.line} repeats the header; remove it, or header=False.")
 
 
 def _attribute_links(layout: Layout, options: FileOptions) -> Links:

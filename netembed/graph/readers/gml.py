@@ -6,18 +6,16 @@ from ..links import Links
 from ..options import FileOptions
 from .attributed import Attributed
 
-REWRITES = re.compile(
-    r'(?P<string>"[^"]*")|#.*'
-    r"|(?P<graph>\bgraph\s*\[)"
-    r"|(?<![\w.])(?:(?P<key>_\w*|(?:directed|multigraph|key)\b)|(?P<mantissa>\d+)(?=[eE][+-]?\d))"
-)
+# A comment, or a key and its value.
+ENTRY = re.compile(r'#.*|([^\s\[\]"]++)\s*+("(?:\\"(?![ \t]*[\n\]])|[^"])*"|\[|[^\s\[\]"]+)?')
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 def gml_links(text: str, options: FileOptions) -> Links:
     import networkx as nx
 
     try:
-        parsed = nx.parse_gml(REWRITES.sub(_rewrite, text).split("\n"), label=None)
+        parsed = nx.parse_gml(ENTRY.sub(_rewrite, text).split("\n"), label=None)
     except (nx.NetworkXError, RecursionError, TypeError, AttributeError, IndexError) as error:
         reason = str(error).partition("\n")[0][:200]
         raise ValueError(f"The GML is broken ({reason}); correct it or export it again.") from None
@@ -36,10 +34,17 @@ def _is_true(flag: object) -> bool:
 
 
 def _rewrite(match: re.Match[str]) -> str:
-    if match["string"]:
-        return match[0].replace("\n", " ")
-    if match["graph"]:  # keeps every edge, repeats included, the way round that it was written
-        return match[0] + " directed 1 multigraph 1 "
-    if match["key"]:
-        return "gml_" + match[0]
-    return match[0] + ".0" if match["mantissa"] else ""  # NetworkX reads 1e-05 as 1
+    key, value = match.groups()
+    if value is None:
+        return key or ""
+    if key == "graph" and value == "[":
+        return "graph [ directed 1 multigraph 1 "  # keeps every edge, the way round it was written
+    key = re.sub(r"\W", "_", key, flags=re.ASCII)
+    if key in ("directed", "multigraph", "key") or not key[0].isalpha():
+        key = "gml_" + key
+    if NUMBER.fullmatch(value):
+        value = re.sub(r"^([+-]?\d+)(?=[eE])", r"\1.0", value)  # NetworkX reads 1e-05 as 1
+    elif value != "[":  # text, which may be bare, as igraph's NaN is
+        text = value[1:-1] if value[0] == '"' else value
+        value = '"' + text.replace('\\"', "&quot;") + '"'
+    return f"{key} {value} ".replace("\n", " ")

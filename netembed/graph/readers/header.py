@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from itertools import pairwise
 
 from ..columns import ENDS, are_edge_titles, is_number, named_ends
 from ..messages import count, some
@@ -10,19 +11,23 @@ from ..weights import plain_name
 from .layout import Layout, Row, words
 
 MAX_TITLE_ROWS = 20
+ROW_NUMBER = re.compile(rb'"\d+"')
+STYLE_ROWS = 10  # with fewer, an id may well be the only one of its style
 
 
 def split_header(layout: Layout, options: FileOptions) -> tuple[list[Hashable], list[Row]]:
     """The columns' names, or their positions if they have none, and the first rows of edges."""
     rows = layout.sample
-    at = None if options.header is False else _header_position(layout, options)
+    if options.header is False:
+        return [*range(layout.width)], rows
+    if _lacks_corner(layout):
+        rows[0].cells.insert(0, "")
+    at = _header_position(layout, options)
     if at is None:
-        first = rows[0].cells[:2]
-        names = None if options.header is False else _commented_header(layout)
-        if not names and options.header is None and not any(map(is_number, first)):
-            layout.notes.append(f"Took {some(first)} as an edge; header=True if they are titles.")
-        return names or [*range(layout.width)], rows
-    names = [rows[at].cells[0].lstrip("#% "), *rows[at].cells[1:]]
+        if title := _title_length(layout):
+            layout.notes.append(f"Skipped {count(title, 'line')} above the edges.")
+        return _commented_header(layout) or [*range(layout.width)], rows[title:]
+    names: list[Hashable] = [rows[at].cells[0].lstrip("#% "), *rows[at].cells[1:]]
     if at:
         layout.notes.append(f"Skipped {count(at, 'line')} above the header.")
     if not _are_usual_ends(rows[at].cells):
@@ -30,6 +35,24 @@ def split_header(layout: Layout, options: FileOptions) -> tuple[list[Hashable], 
     if options.header and at + 1 < len(rows):
         names += range(len(names), len(rows[at + 1].cells))
     return names, rows[at + 1 :]
+
+
+def _lacks_corner(layout: Layout) -> bool:
+    """R's write.table quotes the rows' numbers, and gives their column no title."""
+    top, *rest = layout.sample
+    if not rest or len(top.cells) < 2 or any(len(row.cells) != len(top.cells) + 1 for row in rest):
+        return False
+    return bool(ROW_NUMBER.match(layout.data, layout.offset(rest[0].line)))
+
+
+def _title_length(layout: Layout) -> int:
+    """The number of first rows that are words, do not fit the table and end in a blank line."""
+    for at, (row, below) in enumerate(pairwise(layout.sample[:MAX_TITLE_ROWS]), 1):
+        if len(row.cells) == layout.width or is_number(row.cells[0]):
+            break
+        if below.line > row.line + 1 and len(below.cells) == layout.width:
+            return at if len(row.cells) == 1 or layout.separator == " " else 0
+    return 0
 
 
 def _header_position(layout: Layout, options: FileOptions) -> int | None:
@@ -43,10 +66,17 @@ def _header_position(layout: Layout, options: FileOptions) -> int | None:
                 f"Line {row.line} looks like a header, but line {above[0].line} above it looks "
                 "like an edge. Start a title with #, or pass header=False if both are edges."
             )
-        if sure or not above and _reads_as_names(row.cells, rows[at + 1 :], layout.width):
+        below = rows[at + 1 :]
+        groups_columns = "" in row.cells and below and _are_usual_ends(below[0].cells)
+        if (
+            sure
+            or not (above or groups_columns)
+            and _reads_as_names(row.cells, below, layout.width)
+        ):
             return at
     if options.header:
-        return next((at for at, row in enumerate(rows) if len(row.cells) > 1), 0)
+        wide = (at for at, row in enumerate(rows) if len(row.cells) > 1)
+        return _title_length(layout) or next(wide, 0)
     return None
 
 
@@ -63,7 +93,7 @@ def _are_usual_ends(cells: list[str]) -> bool:
 
 
 def _reads_as_names(cells: list[str], below: list[Row], width: int) -> bool:
-    """Whether these are words over numbers, or words for nodes that do not recur as ids."""
+    """Whether these are words that do not recur as ids, and are usual or unlike those below."""
     if len(cells) < max(width, 2):
         return False
     if not cells[0] or cells == [*map(str, range(len(cells)))][:3] and _has_text_ids(below):
@@ -74,11 +104,17 @@ def _reads_as_names(cells: list[str], below: list[Row], width: int) -> bool:
     ids = {re.sub(r"\d+", "0", cell) for row in body for cell in row[:2]}
     if any(re.sub(r"\d+", "0", cell) in ids for cell in cells[:2]):
         return False
-    for i in range(len(cells)):
+    unlike = []
+    for i, cell in enumerate(cells):
         column = [row[i] for row in body if i < len(row) and row[i]]
-        if column and sum(map(is_number, column)) > 0.9 * len(column) and cells[i]:
+        if column and sum(map(is_number, column)) > 0.9 * len(column) and cell:
             return True
-    return are_edge_titles(cells)
+        unlike.append(len(column) >= STYLE_ROWS and _style(cell) not in map(_style, column))
+    return unlike[0] and unlike[1] or are_edge_titles(cells)
+
+
+def _style(cell: str) -> tuple[bool, ...]:
+    return cell.islower(), cell.isupper(), " " in cell, any(map(str.isdigit, cell))
 
 
 def _has_text_ids(rows: list[Row]) -> bool:

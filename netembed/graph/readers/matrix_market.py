@@ -65,7 +65,8 @@ def _standard_form(text: str) -> tuple[str, bool, list[str]]:
             f"The header claims more entries than the file's {n_lines:,} lines, so it may be cut "
             "short; copy it again, or correct the header."
         )
-    has_values = dense or len(body[: body.find("\n")].split()) > 2
+    body = _plain_numbers(body, preamble.count("\n") + (size is not commented))
+    has_values = dense or bool(re.match(r"\s*\S+[ \t]+\S+[ \t]+\S", body))
     is_pattern = "pattern" in banner or not has_values
     if is_pattern and has_values:
         notes.append("Did not use the third column: the header says that this is a pattern.")
@@ -77,3 +78,16 @@ def _standard_form(text: str) -> tuple[str, bool, list[str]]:
     padding = "%\n" * (preamble.count("\n") - 1 - (size is commented))
     head = f"%%MatrixMarket matrix {'array' if dense else 'coordinate'} {kind} {symmetry}\n"
     return f"{head}{padding}{' '.join(filter(None, size.groups()))}\n{body}", is_pattern, notes
+
+
+def _plain_numbers(body: str, lines_above: int) -> str:
+    """SciPy stops reading a number at a character it does not know, so 1,5 would become 1."""
+    if not body.encode().translate(None, b"0123456789.eE+- \t\n"):
+        return body
+    body = re.sub(r"(?<=[\d.])[dD](?=[+-]?\d)", "e", re.sub("%.*", "", body))  # Fortran's 1D+2
+    if odd := re.search(r"(?i)(?<!\S)(?![+-]?(nan|inf(inity)?)\s)\S*[^\d\s.e+-]\S*", body):
+        line = lines_above + body.count("\n", 0, odd.start()) + 1
+        raise ValueError(
+            f"Line {line} has {odd[0][:60]!r} where a number like 1.5 belongs; correct it."
+        )
+    return body

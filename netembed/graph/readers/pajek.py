@@ -15,7 +15,7 @@ from .attributed import node_names
 from .layout import Row, words
 from .text import Buffer, lines
 
-LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
+LINKS = ("arcs", "edges", "links", "arcslist", "edgeslist", "matrix")
 NODE_VALUES = ("partition", "vector", "permutation", "cluster", "hierarchy")
 # Source, target, weight (NaN if none is given), and 1 for an arc or 0 for an edge.
 Record = tuple[float, float, float, float]

@@ -27,6 +27,21 @@ COMPRESSED: dict[bytes, Callable[..., Any]] = {
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
+_CONVERT = "; save it as GraphML or as a table of edges."
+# How files open that might otherwise pass for a table.
+FOREIGN = {
+    rb"(?s)PK\x03\x04|.{257}ustar[\0 ]|\xd0\xcf\x11\xe0": (
+        "This is an archive or a workbook; unpack it, or save the sheet as CSV."
+    ),
+    rb"""[\s\[]*\{\s*["']|\s*\[\s*[\[(]|\s*[\[(]['"\w]+, ?['"\w]+(, ?[\d.]+)?[\])],?\r?\n""": (
+        "This is JSON or Python; load it, then give as_graph its edges or a NetworkX graph."
+    ),
+    rb"version https://git-lfs": "This is a Git LFS pointer, not the data; run git lfs pull.",
+    rb"\s*(strict )?(di)?graph\b[^\n\[,]*\s*\{[^'}]": f"This is Graphviz DOT{_CONVERT}",
+    rb"(c\b.*\n)*p [a-z]+ \d+ \d+\s+[acen] ": f"This is DIMACS{_CONVERT}",
+    rb"(?i)\s*dl[\s,]+n[rc]? ?=": f"This is UCINET DL{_CONVERT}",
+    rb"\s*\|.*\n\|[ :]*---": "This is a Markdown table; remove its line of dashes.",
+}
 
 
 def load(file: Path) -> Buffer:
@@ -39,12 +54,9 @@ def load(file: Path) -> Buffer:
     for signature, opener in COMPRESSED.items():
         if raw[:9].startswith(signature):
             raw = _read(opener(io.BytesIO(raw)))
-    if raw[:4] == b"PK\x03\x04" or raw[257:263] in (b"ustar\0", b"ustar "):
-        raise ValueError("This is an archive or a workbook; unpack it, or save the sheet as CSV.")
-    if re.match(rb'[\s\[]*\{\s*"|\s*\[\s*\[', raw[:100]):
-        raise ValueError("This is JSON; load it, then give as_graph its edges or a NetworkX graph.")
-    if raw[:23] == b"version https://git-lfs":
-        raise ValueError("This is a Git LFS pointer, not the data; run git lfs pull.")
+    for opening, message in FOREIGN.items():
+        if re.match(opening, raw[:4096]):
+            raise ValueError(message)
     return raw
 
 

@@ -13,6 +13,7 @@ from ..messages import some
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 # A whole number that went through a float, as pandas, R and numpy.savetxt write it.
 FLOAT_ID = re.compile(r"(0|[1-9][0-9]{0,14})(\.0+)?|[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4])")
+THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 SPREADSHEET_ERROR = "#(?:N/A|[A-Z/0]+[!?])"
 MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 
@@ -44,6 +45,16 @@ def review_text_ids(ids: list[str], where: Callable[[str], str]) -> list[str]:
     times = Counter(loose)
     alike = sorted((key, name) for key, name in zip(loose, ids, strict=True) if times[key] > 1)
     return [f"Kept ids apart that look alike: {some(name for _, name in alike)}."]
+
+
+def check_points(cells: list[str], where: Callable[[str], str]) -> None:
+    """Between semicolons, 950 and 1.250 may well be two whole numbers."""
+    pointed = [cell for cell in cells if not cell.isdigit()]
+    if 0 < len(pointed) < len(cells) and all(map(THOUSANDS.fullmatch, pointed)):
+        raise ValueError(
+            f"{where(pointed[0])} has {pointed[0]!r}, whose point may mark decimals or thousands; "
+            "pass decimal='.' or decimal=','."
+        )
 
 
 def _number_pattern(decimal: str) -> re.Pattern[str]:
