@@ -1,15 +1,19 @@
 """Compare the default sampler with NUTS on the same posterior, with θ fixed.
 
-python -m benchmarks.nuts [--cases karate dolphins ...] [--draws 500]
+python -m benchmarks.nuts [--cases karate dolphins ...] [--longer 3]
 
-Both start from one fit and run their chains one after the other. The figures are over the fit's
+Both start from one fit, and sample for a set time on one core. The figures are over the fit's
 watched pairs, edges and non-edges alike. Speed leaves out compiling and warm-up, for both.
 """
 
 import argparse
+import os
 import time
-from collections.abc import Callable
-from typing import NamedTuple
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from multiprocessing import get_context
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -22,19 +26,32 @@ import netembed as ne
 from netembed.fitting.diagnostics import r_hat_and_ess
 from netembed.graph.generators import planted
 
-CASES: dict[str, Callable[[], ne.Graph]] = {
-    "karate": ne.datasets.karate,
-    "dolphins": ne.datasets.dolphins,
-    "directed-100": lambda: planted("distance", 100, 2, 8, directed=True).graph,
-    "two-mode-200": lambda: planted("distance", 200, 2, 10, two_mode=True).graph,
-    "hubs-300": lambda: planted("distance", 300, 3, 12, spread=1.0).graph,
-    "dense-300": lambda: planted("blocks", 300, 2, 60).graph,
-    "distance-1000": lambda: planted("distance", 1000, 3, 16).graph,
+# Each case's seconds of NUTS, and its recipe if it is planted. The longest starts first.
+CASES: dict[str, tuple[float, Any]] = {
+    "distance-1000": (50, partial(planted, "distance", 1000, 3, 16)),
+    "dense-300": (16, partial(planted, "blocks", 300, 2, 60)),
+    "hubs-300": (16, partial(planted, "distance", 300, 3, 12, spread=1.0)),
+    "two-mode-200": (8, partial(planted, "distance", 200, 2, 10, two_mode=True)),
+    "directed-100": (6, partial(planted, "distance", 100, 2, 8, directed=True)),
+    "dolphins": (2, None),
+    "karate": (2, None),
 }
-CHAINS, WARMUP = 2, 100
-# Ours takes this many times as many draws as NUTS, since they cost so little.
-MORE_DRAWS = 4
+# These are run again with the sampled pairs that only larger graphs get by default.
+ALSO_SAMPLED, PARTNERS = ("dense-300", "hubs-300"), 32
+CHAINS, WARMUP, BLOCK, MAX_DRAWS = 2, 60, 10, 2000
+# Our sampler gets this share of NUTS's time.
+OUR_SHARE = 0.2
 TOLERANCE, STANDARD_ERRORS = 0.1, 3
+COLUMNS = (
+    *("Graph", "Dim", "NUTS draws", "NUTS R-hat", "Divergent"),
+    *("Mean ratio", "Error", "Agree", "SD ratio", "Error", "Agree", "ESS/s", "NUTS ESS/s", "Ratio"),
+)
+
+
+class Sample(NamedTuple):
+    result: ne.Result
+    seconds: float
+    divergent: int
 
 
 class Estimate(NamedTuple):
@@ -69,52 +86,87 @@ def typical_ess(result: ne.Result) -> float:
     return float(np.median(effective_sample_size(result.diagnostics.log_odds)))
 
 
-def sample(model: ne.bayes.GraphModel, kernel: MCMCKernel, draws: int) -> tuple[ne.Result, float]:
-    """The draws as a result, and the seconds that they took."""
-    keys = jax.random.split(jax.random.key(0), CHAINS)
+def sample(model: ne.bayes.GraphModel, kernel: MCMCKernel, seconds: float) -> Sample:
+    """Warm each chain up, and then advance them in turn until the processor time is spent."""
 
     @jax.jit
-    def run(state: NamedTuple, count: int) -> tuple[NamedTuple, dict[str, jax.Array]]:
-        def record(index: int, carry: tuple) -> tuple:
-            state = kernel.sample(carry[0], (), {})
-            return state, jax.tree.map(lambda a, b: a.at[index].set(b), carry[1], state.z)
+    def advance(state: Any) -> tuple[Any, Any]:
+        def step(state: Any, _: None) -> tuple[Any, Any]:
+            state = kernel.sample(state, (), {})
+            return state, (state.z, state.diverging)
 
-        store = jax.tree.map(lambda site: jax.numpy.zeros((draws, *site.shape)), state.z)
-        return jax.lax.fori_loop(0, count, record, (state, store))
+        return jax.lax.scan(step, state, length=BLOCK)
 
-    chains, seconds = [], 0.0
-    for key in keys:
-        state, _ = jax.block_until_ready(run(kernel.init(key, WARMUP, None, (), {}), WARMUP))
-        began = time.perf_counter()
-        chains.append(jax.block_until_ready(run(state, draws))[1])
-        seconds += time.perf_counter() - began
-    return model.to_result(jax.tree.map(lambda *sites: np.stack(sites), *chains)), seconds
+    keys = jax.random.split(jax.random.key(0), CHAINS)
+    states = [kernel.init(key, WARMUP, None, (), {}) for key in keys]
+    for _ in range(WARMUP // BLOCK):
+        states = [jax.block_until_ready(advance(state))[0] for state in states]
+    blocks, began = [], time.process_time()
+    while (spent := time.process_time() - began) < seconds and len(blocks) * BLOCK < MAX_DRAWS:
+        states, draws = zip(*map(advance, states), strict=True)
+        blocks.append(jax.tree.map(lambda *chains: np.stack(chains), *draws))
+    sites, diverging = jax.tree.map(lambda *parts: np.concatenate(parts, axis=1), *blocks)
+    return Sample(model.to_result(sites), spent, int(diverging.sum()))
 
 
-def compare(name: str, draws: int) -> str:
-    model = ne.bayes.GraphModel(ne.fit(CASES[name](), progress=False))
-    # Shallow trees save time in the warm-up alone.
-    nuts = NUTS(model, init_strategy=init_to_value(values=model.start), max_tree_depth=(6, 10))
-    exact, exact_seconds = sample(model, nuts, draws)
-    ours, our_seconds = sample(model, ne.bayes.SGHMC(model), MORE_DRAWS * draws)
-    estimates = [moments(expit(result.diagnostics.log_odds)) for result in (ours, exact)]
-    cells = [name, str(ours.dim)]
-    for ratio, share in map(agreement, *estimates):
-        cells += [f"{ratio:.3f}", f"{share:.1%}"]
-    rates = typical_ess(ours) / our_seconds, typical_ess(exact) / exact_seconds
+def compare(name: str, longer: float) -> list[str]:
+    seconds, recipe = CASES[name]
+    fit = ne.fit(recipe().graph if recipe else getattr(ne.datasets, name)(), progress=False)
+    model = ne.bayes.GraphModel(fit)
+    # A warm-up this short could not learn the scales. They change NUTS's speed, not its answer.
+    variances = [draws.var(axis=(0, 1)).ravel() for draws in (fit.offsets, fit.draws)]
+    nuts = NUTS(
+        model,
+        init_strategy=init_to_value(values=model.start),
+        step_size=0.1,
+        inverse_mass_matrix={("offsets", "z"): np.concatenate(variances)},
+        adapt_mass_matrix=False,
+        max_tree_depth=(5, 10),
+    )
+    exact, models = sample(model, nuts, longer * seconds), {name: model}
+    if name in ALSO_SAMPLED:
+        sampled = replace(fit, config=replace(fit.config, partners=PARTNERS))
+        models[f"{name}, sampled pairs"] = ne.bayes.GraphModel(sampled)
+    return [
+        row(title, sample(model, ne.bayes.SGHMC(model), OUR_SHARE * longer * seconds), exact)
+        for title, model in models.items()
+    ]
+
+
+def row(title: str, ours: Sample, exact: Sample) -> str:
+    """The "Error" of a ratio is the median pair's Monte Carlo standard error."""
+    draws, r_hat = np.prod(exact.result.draws.shape[:2]), exact.result.diagnostics.r_hat
+    cells = [title, ours.result.dim, f"{draws:,}", f"{r_hat:.2f}", exact.divergent]
+    estimates = [moments(expit(run.result.diagnostics.log_odds)) for run in (ours, exact)]
+    for our_moment, moment in zip(*estimates, strict=True):
+        ratio, share = agreement(our_moment, moment)
+        error = np.median(np.hypot(our_moment.error, moment.error) / moment.value)
+        cells += [f"{ratio:.3f}", f"{error:.1%}", f"{share:.1%}"]
+    rates = [typical_ess(run.result) / run.seconds for run in (ours, exact)]
     cells += [f"{rates[0]:,.1f}", f"{rates[1]:,.1f}", f"{rates[0] / rates[1]:.1f}"]
-    return f"| {' | '.join(cells)} |"
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def take_core(cores: Any) -> None:
+    """Keep a worker on one core, where threads that wait add nothing to its processor time."""
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, [cores.get()])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
-    parser.add_argument("--draws", type=int, default=500, help="NUTS draws in each chain")
+    parser.add_argument("--longer", type=float, default=1, help="a factor for the sampling time")
     arguments = parser.parse_args()
-    print("| Graph | Dim | Mean ratio | Agree | SD ratio | Agree | ESS/s | NUTS ESS/s | Ratio |")
-    print("|---" * 9 + "|")
-    for name in arguments.cases:
-        print(compare(name, arguments.draws), flush=True)
+    context = get_context("spawn")
+    cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else [0]
+    free = context.Queue()
+    for core in cores:
+        free.put(core)
+    print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|", flush=True)
+    with ProcessPoolExecutor(len(cores), context, take_core, (free,)) as pool:
+        for rows in pool.map(partial(compare, longer=arguments.longer), arguments.cases):
+            print(*rows, sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from numpyro.diagnostics import summary
 from numpyro.infer import MCMC, NUTS, SVI, Predictive, Trace_ELBO, init_to_value
 from numpyro.infer.autoguide import AutoNormal
 from numpyro.infer.util import log_density
+from scipy.linalg import orthogonal_procrustes
 from scipy.special import expit
 from scipy.stats import binom
 
@@ -168,7 +169,9 @@ def test_to_result_undoes_a_rotation_and_keeps_the_probabilities(fit):
     sites = as_sites(fit.params) | {"z": fit.draws[..., ::-1], "offsets": fit.offsets}
     sites["hidden.Dense_0.kernel"] = sites["hidden.Dense_0.kernel"][..., ::-1, :]
     again = model.to_result(sites)
-    np.testing.assert_allclose(again.embedding, fit.embedding, atol=0.05)
+    draw = fit.draws[0, 0]
+    nearest = draw @ orthogonal_procrustes(draw, fit.embedding)[0]
+    np.testing.assert_allclose(again.draws[0, 0], nearest, atol=1e-4)
     np.testing.assert_allclose(mean_probabilities(again), mean_probabilities(fit), atol=1e-4)
 
 
