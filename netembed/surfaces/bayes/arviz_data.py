@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from netembed.fitting.result import Result
+from netembed.graph.ids import id_array
 from netembed.inference.draws import check_result
 
 DIMS = {"z": ["node", "dimension"], "offsets": ["node", "offset"], "log_odds": ["pair"]}
@@ -40,7 +40,5 @@ def coordinates(result: Result) -> dict[str, np.ndarray]:
     kinds = ["link"] if result.offsets.shape[-1] else []
     kinds += ["send"] if kinds and result.graph.directed else []
     kinds += ["weight"] * (result.offsets.shape[-1] - len(kinds))
-    # Ids that are tuples, or of mixed types, must stay as they are.
-    alike = len(set(map(type, result.nodes))) == 1
-    nodes = pd.Index(result.nodes, dtype=None if alike else object, tupleize_cols=False)
-    return {"node": nodes.to_numpy(), "dimension": np.arange(result.dim), "offset": np.array(kinds)}
+    nodes = id_array(result.nodes)
+    return {"node": nodes, "dimension": np.arange(result.dim), "offset": np.array(kinds)}

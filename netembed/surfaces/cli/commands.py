@@ -82,7 +82,7 @@ def links(args: Namespace) -> None:
     else:
         search = ne.surprising_links if args.surprising else ne.missing_links
         rows = search(result, node, top=args.top, level=args.level)
-    facts = {"level": args.level, "links": rows, "notes": [*result.graph.notes, *result.notes]}
+    facts = {"level": args.level, "links": rows, "notes": _notes(result)}
     shown = rows if args.output is None else rows.head(PREVIEW)
     _answer_with_table(args, facts, rows, as_text(shown) if len(rows) else "There is no such pair.")
 
@@ -91,8 +91,7 @@ def cluster(args: Namespace) -> None:
     check_table_output(args)
     result = result_of(load_source(args), args)
     groups = _groups(result, args)
-    notes = [*result.graph.notes, *result.notes, *groups.notes]
-    facts = {"k": groups.k, "nodes": groups.table(), "notes": notes}
+    facts = {"k": groups.k, "nodes": groups.table(), "notes": [*_notes(result), *groups.notes]}
     _answer_with_table(args, facts, facts["nodes"], as_text(_group_summary(result, groups)))
 
 
@@ -107,8 +106,7 @@ def export(args: Namespace) -> None:
     check_export(source.nodes, args.output)
     result = result_of(source, args)
     ne.export(result, in_its_folder(args.output), _groups(result, args) if has_groups else None)
-    notes = [*result.graph.notes, *result.notes]
-    answer(args, {"files": [args.output], "notes": notes}, f"Wrote {args.output}")
+    answer(args, {"files": [args.output], "notes": _notes(result)}, f"Wrote {args.output}")
 
 
 def embed(args: Namespace) -> None:
@@ -151,6 +149,10 @@ def _summary(result: "Result") -> str:
     """The fit's own summary, less the graph's notes, which the user has seen by now."""
     lines = repr(result).split("\n  ")
     return "\n  ".join(line for line in lines if line not in result.graph.notes)
+
+
+def _notes(result: "Result") -> list[str]:
+    return [*result.graph.notes, *result.notes]
 
 
 def _answer_with_table(args: Namespace, facts: dict, rows: "pd.DataFrame", text: str) -> None:

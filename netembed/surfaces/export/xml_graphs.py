@@ -56,6 +56,9 @@ def _kind(drawing: Drawing) -> str:
 
 def _cells(drawing: Drawing, columns: list[Column], element: str) -> Iterator[str]:
     """Each node's values, with each in an element of its own."""
-    for row in range(len(drawing.ids)):
-        cells = ((name, values[row]) for name, _, values in columns)
-        yield "".join(element.format(*cell) for cell in cells if cell[1] is not None)
+
+    def elements(column: Column) -> Iterator[str]:
+        start, end = element.format(column.name, "{}").split("{}")
+        return ("" if value is None else f"{start}{value}{end}" for value in column.values)
+
+    return map("".join, zip([""] * len(drawing.ids), *map(elements, columns), strict=True))

@@ -88,7 +88,9 @@ def _threshold(result: Result, measure: str) -> float:
 
 def _with_threshold(ax: Axes, result: Result, measure: str, top: float) -> Axes:
     threshold = _threshold(result, measure)
-    ax.axhline(threshold, color=ALERT, ls="--", lw=1.2, label=f"threshold {threshold:.3g}")
+    # The measure that did not select has only a rough equivalent, which dropped ones may pass.
+    name = "threshold" if measure == result.config.selection else "threshold ≈"
+    ax.axhline(threshold, color=ALERT, ls="--", lw=1.2, label=f"{name} {threshold:.3g}")
     if threshold > 0:
         ax.set(yscale="log", ylim=(threshold * FLOOR, 1.5 * max(top, threshold)))
         ax.yaxis.set_major_formatter("{x:g}")

@@ -36,7 +36,6 @@ def chart_data(result: Result, groups: Groups) -> dict[str, Any]:
         "threshold": result.config.min_information,
         "steps": result.history.step.tolist(),
         "paths": result.history.information.T.astype(float).round(3).tolist(),
-        "warmup": result.config.warmup,
         "trace": checks.log_odds[..., pair].round(3).tolist(),
     }
 
