@@ -63,7 +63,9 @@ class Graph:
         """The number of connected parts, ignoring direction. An isolated node is one."""
         from scipy.sparse.csgraph import connected_components
 
-        return int(connected_components(self.adjacency, directed=False, return_labels=False))
+        # On a symmetric matrix the two agree, and "strong" spares a transposition.
+        kind = "weak" if self.directed else "strong"
+        return int(connected_components(self.adjacency, connection=kind, return_labels=False))
 
     @cached_property
     def index(self) -> NodeIndex:

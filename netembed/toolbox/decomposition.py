@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.linalg import lu
+from scipy.linalg import lu, qr
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 SOLVERS = ("lanczos", "randomised")
@@ -60,6 +60,7 @@ def lanczos(matrix: Matrix, k: int, rng: np.random.Generator) -> tuple[np.ndarra
     values, vectors = _arpack(matrix, k, TOLERANCE, rng)
     # One Krylov space holds only one copy of a repeated eigenvalue, as symmetries and separate
     # components produce. Look for anything larger in what remains.
+    wanted = -(-k // 3)
     while True:
         rest = _deflated(matrix, values, vectors)
         margin = abs(values[-1]) + 10 * TOLERANCE * abs(values[0])
@@ -69,7 +70,8 @@ def lanczos(matrix: Matrix, k: int, rng: np.random.Generator) -> tuple[np.ndarra
         roughness = np.clip(0.1 * (1 - abs(values[-1] / values[0])), 1e-4, 0.03)
         if abs(_arpack(rest, 1, roughness, rng)[0][0]) <= margin:
             return values, vectors
-        more_values, more_vectors = _arpack(rest, k, TOLERANCE, rng)
+        more_values, more_vectors = _arpack(rest, wanted, TOLERANCE, rng)
+        wanted = min(2 * wanted, k)
         missed = np.abs(more_values) > margin
         values, vectors = _largest(
             np.r_[values, more_values[missed]], np.c_[vectors, more_vectors[:, missed]], k
@@ -116,7 +118,7 @@ def _randomised(
     basis = rng.normal(size=(n, min(n, k + 10)))
     for _ in range(steps // 2):
         basis = lu(matrix @ (matrix @ basis), permute_l=True, check_finite=False)[0]
-    basis = np.linalg.qr(matrix @ basis)[0]
+    basis = qr(matrix @ basis, mode="economic", check_finite=False)[0]
     values, rotation = _largest(*np.linalg.eigh(basis.T @ (matrix @ basis)), k)
     return values, basis @ rotation
 

@@ -136,3 +136,18 @@ def test_merging_matches_a_dense_sum(monkeypatch, n, directed, chunk, key_bits):
     np.testing.assert_allclose(graph.adjacency.toarray(), expected)
     plain = ne.as_graph(table, directed=directed, nodes=range(n), weight=False)
     np.testing.assert_array_equal(plain.adjacency.toarray(), expected > 0)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_short_cut_for_clean_sparse_matrices_changes_nothing(seed):
+    rng = np.random.default_rng(seed)
+    n, m = rng.integers(2, 7, size=2)
+    values = rng.choice([1, 1, 1, 2, 0][: rng.integers(3, 6)], m).astype(rng.choice([*"?bfd"]))
+    cells = sp.coo_array((values, rng.integers(n, size=(2, m))), shape=(n, n))
+    cycle = sp.csr_array(np.roll(np.eye(n), 1, axis=1))
+    for matrix in cells, sp.triu(cells, 1), sp.triu(cells, 1) + sp.triu(cells, 1).T, cycle:
+        quick, full = ne.as_graph(matrix), ne.as_graph(matrix, format="matrix")
+        assert (repr(quick), quick.nodes, quick.notes) == (repr(full), full.nodes, full.notes)
+        for part in "data", "indices", "indptr":
+            ours, theirs = (getattr(graph.adjacency, part) for graph in (quick, full))
+            np.testing.assert_array_equal(ours, theirs, strict=True)

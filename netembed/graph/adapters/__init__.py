@@ -21,7 +21,7 @@ from .edges import (
     to_numpy,
     tuple_links,
 )
-from .matrices import ambiguous_shape, check_not_two_edges, matrix_links
+from .matrices import ambiguous_shape, check_not_two_edges, clean_matrix_graph, matrix_links
 from .networkx_graphs import networkx_links
 
 LAYOUTS = ("edges", "matrix", "edge_index")
@@ -72,8 +72,11 @@ def as_graph(
         from ..readers import read_graph
 
         return read_graph(data, **vars(options))
-    if isinstance(data, Graph) and all(value is None for value in vars(options).values()):
-        return data
+    if all(value is None for value in vars(options).values()):
+        if isinstance(data, Graph):
+            return data
+        if sp.issparse(data) and (graph := clean_matrix_graph(data)):
+            return graph
     check_choice("format", format, LAYOUTS)
     return build_graph(_links(data, options), options)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from ..core import Graph
 from ..ids import NodeIndex, distinct_ids
 from ..links import Links, check_size
 from ..messages import some
@@ -16,6 +17,28 @@ from ..weights import as_weights, plain_name, weight_field
 
 # Relative asymmetry that float32 arithmetic leaves in a kernel or correlation matrix.
 ROUNDING = 1e-5
+NOT_SYMMETRIC = "Not symmetric, so directed; directed=False adds the two directions."
+
+
+def clean_matrix_graph(matrix: Any) -> Graph | None:
+    """The graph of a sparse matrix that has nothing to merge, leave out or refuse; else None."""
+    if matrix.shape != (matrix.shape[0],) * 2 or matrix.dtype.kind not in "biuf" or not matrix.nnz:
+        return None
+    check_size(matrix.shape[0])
+    cells = sp.csr_array(matrix, copy=True)
+    cells.sum_duplicates()
+    cells.data = cells.data.astype(float, copy=False)
+    if not 0 < cells.data.min() <= cells.data.max() < np.inf or cells.diagonal().any():
+        return None
+    if cells.nnz < 2**31:
+        cells.indices, cells.indptr = cells.indices.astype(np.int32), cells.indptr.astype(np.int32)
+    mirror = cells.T.tocsr()
+    directed = not np.array_equal(cells.indices, mirror.indices)
+    if not directed and not np.array_equal(cells.data, mirror.data):
+        return None  # it may be symmetric but for rounding
+    nodes: list[Hashable] = [*range(cells.shape[0])]
+    weighted, notes = bool((cells.data != 1).any()), (NOT_SYMMETRIC,) * directed
+    return Graph(nodes, cells, directed, weighted, notes=notes)
 
 
 def matrix_links(matrix: Any, options: Options) -> Links:
@@ -115,7 +138,7 @@ def take_direction_from_symmetry(links: Links) -> None:
     floor = ROUNDING * abs(matrix.data).max() if (matrix.data < 0).any() else 0
     links.directed = bool((excess.data > floor).any() or (gaps != gaps.T).nnz)
     if links.directed:
-        links.notes.append("Not symmetric, so directed; directed=False adds the two directions.")
+        links.notes.append(NOT_SYMMETRIC)
     else:
         links.keep(links.source <= links.target)
 
