@@ -222,6 +222,14 @@ def test_quick_commands_import_little(arguments, unwanted):
     assert "argparse" in done.stderr and not re.search(rf"\| +{unwanted}$", done.stderr, re.M)
 
 
+def test_what_fit_uses_imports_no_library_that_it_can_do_without():
+    names = "ne.fit, ne.save, ne.export, ne.cluster, ne.report"
+    script = f"import sys, netembed as ne; {names}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
+    heavy = {"matplotlib", "networkx", "numpyro", "plotly", "scipy.stats", "sklearn"}
+    assert "jax" in loaded and heavy.intersection(loaded) == set()
+
+
 class TestCompilationCache:
     @pytest.fixture
     def folder_under(self, monkeypatch, tmp_path):
