@@ -46,7 +46,7 @@ def calibration_error(probabilities: ArrayLike, outcomes: ArrayLike, bins: int =
 def expected_edges(result: Result) -> float:
     """The sum of the edge probabilities over all known pairs, to set beside the edge count.
 
-    Beyond 178 nodes it is estimated from a sample of the pairs.
+    Beyond 200 nodes it is estimated from a sample of the pairs.
     """
     check_result(result, "expected_edges")
     rows, weights = _all_pairs(result)

@@ -1,208 +1,148 @@
 """Sampling a graph's last nodes, given each draw of the others.
 
-A step reads only the new nodes' own pairs, so its cost does not depend on the fitted graph's size.
-
-In a joint fit, an uncertain neighbour would yield to the new edge. Held still, it would drag the
-new node to wherever the draw left it. So each edge sees its neighbour on a spring, as slack as the
-neighbour's posterior variance. The fitted draws themselves never change.
+Langevin steps follow the fit's chains from one draw to the next. A step reads only the new nodes'
+own pairs, and takes its gradient by finite differences, so nothing is compiled.
 """
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import partial
-from itertools import islice
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import scipy.sparse as sp
-from jaxtyping import Array
 
+from netembed.fitting.predict import theta_of_draws
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
-from netembed.model.config import Config
 from netembed.model.decoder import Latent, Params
-from netembed.model.likelihood import log_likelihood
-from netembed.model.network import Network, prepare, round_up, weight_scale
-from netembed.model.pairs import Listed, Pairs, take
-from netembed.model.prior import log_prior
-from netembed.sampler.sghmc import Motion, sghmc_step
+from netembed.model.likelihood import as_listed, as_non_edge
+from netembed.model.network import Network, prepare, weight_scale
+from netembed.model.outputs import Features, features, score
+from netembed.model.pairs import Listed
+from netembed.model.prior import node_prior
 
-from .draws import thinned
+from .pair_sample import sample_nodes
 
-# The steps that follow each new draw of the fit, and how many such runs begin a chain.
-STEPS, WARMUP_RUNS = 16, 5
-PARTNERS, VARIANCE_DRAWS = 128, 16
-SETTINGS = ("step_size", "friction", "temperature")
-
-
-class Problem(NamedTuple):
-    """What stays the same for all draws.
-
-    A position has a row of z and offsets for each new node, and then one for each listed pair: how
-    far its spring is stretched. Nodes count from the first new one, so fitted ones are negative.
-    """
-
-    listed: Listed
-    present: Any
-    side: Any
-    share: Any
-    variance: Any  # of each listed pair's partner
-    curvature: Any
-    attributes: Any
-    settings: dict[str, Any]
-
-
-class Partners(NamedTuple):
-    """The nodes that each step of a run pairs the new ones with, and the step's noise."""
-
-    row: Any
-    fitted: Any  # the position, if it is a fitted node
-    side: Any
-    multiplicity: Any
-    noise: Any
+# The steps before the first draw, their size, and the furthest that one may drift, in its own sds.
+WARMUP, STEP, MOST_DRIFT = 12, 0.5, 3.0
+# The nodes that stand for all others in a step: at least so many, and so many for each edge.
+PARTNERS, PARTNERS_PER_EDGE, MOST_PARTNERS = 16, 2, 256
+NUDGE, CELLS = 0.01, 2**15
 
 
 def sample_new_nodes(result: Result, graph: Graph, rng: np.random.Generator) -> list[np.ndarray]:
     """(chain, draw, new, ...) z and offsets for the nodes that `graph` has beyond the fit's."""
-    n, network = len(result.nodes), prepare(graph, result.config)
-    new, problem = graph.n_nodes - n, _pose(result, graph, network)
-    on_device, shape = jax.device_put(problem), problem.curvature.shape
-    config, (chains, length) = replace(result.config, edge_prior=0.0), result.draws.shape[:2]
-    links = sp.csr_array(graph.adjacency[n:, :n] + graph.adjacency[:n, n:].T).astype(bool)
-    draws = np.empty((chains, length, new, shape[1]), np.float32)
-
-    def run_chain(chain: int, rng: np.random.Generator) -> None:
-        # It starts near the mean of a node's fitted neighbours.
-        start, samples = np.zeros(shape, np.float32), _sample_partners(graph, rng)
-        start[:new, : result.dim] = links @ result.draws[chain, 0] / (links.sum(1) + 0.5)[:, None]
-        state = jax.device_put((start, Motion(*np.zeros((3, *shape), np.float32))))
-        for draw in range(length):
-            params = jax.tree.map(itemgetter((chain, draw)), result.params)
-            neighbours = _rows(result, (chain, draw), problem.listed.partner + n)
-            for rows, multiplicity in islice(samples, 1 if draw else WARMUP_RUNS):
-                noise = rng.standard_normal((STEPS, len(problem.present), shape[1]), np.float32)
-                fitted = _rows(result, (chain, draw), rows)
-                partners = Partners(rows - n, fitted, network.side[rows], multiplicity, noise)
-                state = _run(state, params, neighbours, partners, on_device, result.dim, config)
-            draws[chain, draw] = np.asarray(state[0])[:new]
-
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(run_chain, range(chains), rng.spawn(chains)))
+    posterior, config = Conditional(result, graph, rng), result.config
+    position, length = posterior.start(), result.draws.shape[1]
+    scale = np.sqrt(STEP / posterior.curvature)
+    heat = float(config.at("temperature", config.warmup) / 2) ** 0.5
+    draws = np.empty((len(position), length, *position.shape[1:]), np.float32)
+    last = rng.standard_normal(position.shape, np.float32)
+    for draw in [0] * WARMUP + list(range(length)):
+        drift = np.clip(scale * posterior.gradient(position, draw), -MOST_DRIFT, MOST_DRIFT)
+        # Using each noise twice (Leimkuhler and Matthews) leaves a normal's variance exact.
+        noise = rng.standard_normal(position.shape, np.float32)
+        position += scale * (drift + heat * (last + noise))
+        draws[:, draw], last = position, noise
     return np.split(draws, [result.dim], axis=-1)
 
 
-def _rows(result: Result, index: Any, rows: Any) -> np.ndarray:
-    """z beside the offsets, in the indexed draws. Rows past the fit's get the last one's."""
-    parts = [part[index].take(rows, -2, mode="clip") for part in (result.draws, result.offsets)]
-    return np.concatenate(parts, axis=-1)
+class Conditional:
+    """The new nodes' posterior. A position is (chain, new, ...) z beside the offsets."""
+
+    def __init__(self, result: Result, graph: Graph, rng: np.random.Generator) -> None:
+        self.result, self.n = result, len(result.nodes)
+        self.network = network = prepare(graph, result.config)
+        self.listed = listed = _own_pairs(result, graph, network)
+        degree = network.degree[self.n :]
+        cells = listed.node, np.arange(len(listed.node))
+        self.incidence = sp.csr_array((listed.multiplicity, cells), (len(degree), len(listed.node)))
+        partners = min(PARTNERS + PARTNERS_PER_EDGE * int(degree.mean()), MOST_PARTNERS)
+        few = graph.n_nodes <= MOST_PARTNERS
+        self.samples = sample_nodes(graph, graph.n_nodes if few else partners, rng)
+
+        # A rough curvature: the prior's, and a share for each edge.
+        per_edge = np.ones(result.dim + result.offsets.shape[-1], np.float32)
+        per_edge[: result.dim] = result.information[: result.dim] / result.graph.degree.mean()
+        if "log_weight_noise" in result.params:
+            per_edge[-1] = np.exp(-2 * result.params["log_weight_noise"].mean())
+        self.curvature = 1 + np.outer(degree + 1, per_edge)
+        if prior := result.params.get("prior"):
+            self.curvature[:, : result.dim] += np.diag(prior["precision"][0, 0]) - 1
+
+    def start(self) -> np.ndarray:
+        """Near the mean of each node's fitted neighbours."""
+        partner = self.listed.partner
+        known = self.incidence * (partner < self.n)
+        totals = np.stack([known @ z for z in self._fitted(0, partner)])
+        return totals / (known.sum(axis=1) + 0.5)[:, None]
+
+    def gradient(self, position: np.ndarray, draw: int) -> np.ndarray:
+        """The log density's, given this draw of each chain."""
+        width, config = position.shape[-1], self.result.config
+        theta, scores = theta_of_draws(self.result, np.s_[:, draw], 2), self.network.attributes
+        # (chain, probe, new, ...): each coordinate nudged in turn, and then none.
+        probes = self._latent(
+            position[:, None] + NUDGE * np.eye(width + 1, width, dtype="f")[:, None]
+        )
+        own = features(theta, probes, config)
+        total = self._edges(theta, own, position, draw) + self._non_edges(
+            theta, own, position, draw
+        )
+        total *= config.likelihood_weight
+        total += node_prior(theta, probes, None if scores is None else scores[self.n :], config)
+        return (total[:, :-1] - total[:, -1:]).swapaxes(1, 2) / NUDGE
+
+    def _edges(self, theta: Params, own: Features, position: np.ndarray, draw: int) -> np.ndarray:
+        """What each node's edges and unknown pairs add to the log-likelihood of no edges."""
+        listed = self.listed
+        ends = self._current(position, draw, listed.partner)
+        first = jax.tree.map(lambda part: part.take(listed.node, 2), own)
+        scores = score(theta, first, self._partners(theta, ends))
+        terms = as_listed(theta, scores, listed, self.network.share)
+        by_probe = terms.reshape(own.square[..., 0].size, len(listed.node))
+        return (self.incidence @ by_probe.T).T.reshape(own.square.shape)
+
+    def _non_edges(self, theta: Params, own: Features, position: np.ndarray, draw: int) -> Any:
+        """The log-likelihood of all of a node's pairs as non-edges, from a sample of them."""
+        (rows, counts), side = next(self.samples), self.network.side
+        partners = self._partners(theta, self._current(position, draw, rows))
+        chains, probes, new = own.square.shape
+        size = max(CELLS // (chains * probes * len(rows)), 1)
+
+        def total(part: slice) -> np.ndarray:
+            column = jax.tree.map(lambda x: x[:, :, part].reshape(chains, -1, 1, *x.shape[3:]), own)
+            terms = as_non_edge(score(theta, column, partners), self.network.share)
+            counted = side[self.n :][part, None] != side[rows]
+            return terms.reshape(chains, probes, -1, len(rows)) * counted @ counts
+
+        return np.concatenate([total(slice(i, i + size)) for i in range(0, new, size)], axis=-1)
+
+    def _current(self, position: np.ndarray, draw: int, rows: Any) -> np.ndarray:
+        values, new = self._fitted(draw, rows), rows >= self.n
+        values[:, new] = position[:, rows[new] - self.n]
+        return values
+
+    def _fitted(self, draw: int, rows: Any) -> np.ndarray:
+        """The position in this draw of each chain. Rows past the fit's get the last one's."""
+        rows = np.minimum(rows, self.n - 1)
+        parts = (self.result.draws, self.result.offsets)
+        return np.concatenate([part[:, draw, rows] for part in parts], axis=-1)
+
+    def _partners(self, theta: Params, position: np.ndarray) -> Features:
+        return features(theta, self._latent(position[:, None]), self.result.config)
+
+    def _latent(self, position: Any) -> Latent:
+        return Latent(position[..., : self.result.dim], position[..., self.result.dim :])
 
 
-def _pose(result: Result, graph: Graph, network: Network) -> Problem:
-    n, config = len(result.nodes), result.config
+def _own_pairs(result: Result, graph: Graph, network: Network) -> Listed:
+    """The new nodes' listed pairs. Their first nodes count from the first new one."""
+    n, states, weights = len(result.nodes), network.states, None
     # Pairs are listed in order of their first node, so those of the new nodes come last.
     own = slice(int(network.degree[:n].sum(dtype=float)), int(network.n_listed))
-    weights, scale = network.log_weights, weight_scale(result.graph)
-    if scale is not None:
+    if (scale := weight_scale(result.graph)) is not None:
         mean, spread = weight_scale(graph) or scale
-        weights = ((weights * spread + mean - scale[0]) / scale[1]).astype(np.float32)
-
-    def padded(values: Any, part: slice) -> Any:
-        if values is None:
-            return None
-        values = values[part]
-        spare = round_up(len(values)) - len(values)
-        return np.pad(values, [(0, spare)] + [(0, 0)] * (values.ndim - 1))
-
-    # A pair seen from one end counts half.
-    twice = np.full(len(network.node), 2, np.float32)
-    columns = (network.node - n, network.partner - n, twice, network.states, weights)
-    listed = Listed(*(padded(column, own) for column in columns))
-    present, side, degree = (
-        padded(values, slice(n, None)) for values in (network.present, network.side, network.degree)
-    )
-    variance = (
-        _rows(thinned(result, VARIANCE_DRAWS), ..., listed.partner + n).var(axis=(0, 1)) + 1e-6
-    )
-
-    # The mass is a rough curvature: the prior's or the spring's, and a share for each edge.
-    per_edge = np.ones(variance.shape[1])
-    per_edge[: result.dim] = result.information[: result.dim] / result.graph.degree.mean()
-    if "log_weight_noise" in result.params:
-        per_edge[-1] = np.exp(-2 * result.params["log_weight_noise"].mean())
-    curvature = np.r_[1 + np.outer(degree + 1, per_edge), 1 / variance + per_edge].astype(
-        np.float32
-    )
-    if "prior" in result.params:
-        precision = np.diag(result.params["prior"]["precision"][0, 0])
-        curvature[: len(degree), : result.dim] += precision - 1
-    attributes = padded(network.attributes, slice(n, None))
-    settings = {name: np.float32(config.at(name, config.warmup)) for name in SETTINGS}
-    return Problem(listed, present, side, network.share, variance, curvature, attributes, settings)
-
-
-def _sample_partners(
-    graph: Graph, rng: np.random.Generator
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Endless (steps, partners) rows, hubs more often, and the nodes that each stands for."""
-    tickets = np.ones(graph.n_nodes) if graph.n_nodes <= PARTNERS else graph.degree + 1.0
-    ends = np.cumsum(tickets)
-    spacing = max(ends[-1] / PARTNERS, 1)
-    while True:
-        places = (np.arange(PARTNERS) + rng.random((STEPS, 1))) * spacing
-        rows = np.minimum(np.searchsorted(ends, places), graph.n_nodes - 1).astype(np.int32)
-        yield rows, ((places < ends[-1]) * spacing / tickets[rows]).astype(np.float32)
-
-
-@partial(jax.jit, static_argnames=("dim", "config"))
-def _run(
-    state: tuple[Array, Motion],
-    params: Params,
-    neighbours: Array,
-    partners: Partners,
-    problem: Problem,
-    dim: int,
-    config: Config,
-) -> tuple[Array, Motion]:
-    size, listed = len(problem.present), problem.listed
-    places, nobody = jnp.arange(len(neighbours)), np.zeros(0, int)
-
-    def beside(own: Array, rows: Array, fitted: Array) -> Latent:
-        """The new nodes, and after them the given ones."""
-        others = jnp.where(rows[:, None] < 0, fitted, take(jax.lax.stop_gradient(own), rows))
-        both = jnp.concatenate([own, others])
-        return Latent(both[:, :dim], both[:, dim:])
-
-    def pairs(listed: Listed, side: Any, multiplicity: Any, sampled: bool) -> Pairs:
-        present, sides = jnp.pad(problem.present, (0, len(side))), jnp.append(problem.side, side)
-        sample = size + jnp.arange(len(multiplicity))[None], multiplicity[None]
-        scores = jax.tree.map(lambda x: jnp.pad(x, ((0, len(side)), (0, 0))), problem.attributes)
-        return Pairs(listed, listed, *sample, sides, present, problem.share, sampled, scores)
-
-    def log_density(position: Array, others: Partners) -> Array:
-        own, stretch = position[:size], position[size:]
-        # Listed and sampled pairs take a call each, so that neither pays for the other's rows.
-        linked = pairs(listed._replace(partner=size + places), places, nobody, False)
-        unlisted = jax.tree.map(lambda column: column[:0], listed)
-        sampled = pairs(unlisted, others.side, others.multiplicity, True)
-        latent = beside(own, others.row, others.fitted)
-        ends = beside(own, listed.partner, neighbours + stretch)
-        return (
-            log_likelihood(params, ends, linked, config)
-            + log_likelihood(params, latent, sampled, config)
-            + log_prior(params, latent, sampled, config)
-            - jnp.sum(stretch**2 / problem.variance) / 2
-        )
-
-    def step(state: tuple[Array, Motion], others: Partners) -> tuple[Any, None]:
-        slope = jax.grad(log_density)(state[0], others)
-        # The draw is random already, so the springs get no noise.
-        noise = jnp.pad(others.noise * problem.present[:, None], ((0, len(places)), (0, 0)))
-        return sghmc_step(
-            *state, slope, noise, curvature=problem.curvature, **problem.settings
-        ), None
-
-    return jax.lax.scan(step, state, partners)[0]
+        weights = ((network.log_weights[own] * spread + mean - scale[0]) / scale[1]).astype("f")
+    node, partner = network.node[own] - n, network.partner[own]
+    once: Any = np.ones(len(node), np.float32)
+    return Listed(node, partner, once, None if states is None else states[own], weights)

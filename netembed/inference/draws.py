@@ -39,6 +39,11 @@ def spaced(count: int, size: int) -> np.ndarray:
     return ((np.arange(count) + 0.5) * size / count).astype(int)
 
 
+def spaced_draws(result: Result, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The chains and the places in them of at most `count` draws, spread evenly."""
+    return np.divmod(spaced(count, count_draws(result)), result.draws.shape[1])
+
+
 def select_draws(result: Result, which: Any) -> Result:
     """The fit with only the given pooled draws, as one chain."""
     chain, draw = np.divmod(which, result.draws.shape[1])

@@ -14,7 +14,7 @@ from netembed.graph.core import Graph
 from netembed.model.decoder import decode
 from netembed.toolbox.points import as_points, point_ids
 
-from .draws import count_draws, spaced
+from .draws import spaced, spaced_draws
 
 # The decoder is measured on this many draws of this many nodes.
 DRAWS, NODES = 8, 1024
@@ -35,7 +35,7 @@ def metric(result: Result) -> np.ndarray:
 
     Each draw has a decoder of its own, but z is aligned, so one M serves them all.
     """
-    run = np.divmod(spaced(DRAWS, count_draws(result)), result.draws.shape[1])
+    run = spaced_draws(result, DRAWS)
     rows = spaced(NODES, len(result.nodes))
     z = result.draws[run[0][:, None], run[1][:, None], rows].astype(float)
     hidden = decode(theta_of_draws(result, run), z, result.config)

@@ -13,7 +13,7 @@ from .draws import thinned
 from .tiles import SIDE, mean_tile
 
 # A sample looks at one tile for so many nodes, on a few draws, and keeps so many of its pairs.
-NODES_PER_TILE, MOST_TILES, DRAWS, PAIRS_PER_TILE = 4096, 40, 3, 2000
+NODES_PER_TILE, MOST_TILES, DRAWS, PAIRS_PER_TILE = 4096, 40, 3, 2500
 
 
 def sample_pairs(result: Result, times: int = 1, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
@@ -24,7 +24,7 @@ def sample_pairs(result: Result, times: int = 1, seed: int = 0) -> tuple[np.ndar
     graph, few, rng = result.graph, thinned(result, DRAWS), np.random.default_rng(seed)
     tiles = times * min(2 + graph.n_nodes // NODES_PER_TILE, MOST_TILES)
     tiles, size = (tiles, PAIRS_PER_TILE) if graph.n_nodes > SIDE else (1, tiles * PAIRS_PER_TILE)
-    nodes, pairs, weights = _sample_nodes(graph, rng), [], []
+    nodes, pairs, weights = sample_nodes(graph, SIDE, rng), [], []
     for _ in range(tiles):
         (rows, by_row), (columns, by_column) = next(nodes), next(nodes)
         weight = np.outer(by_row / tiles, by_column) * can_link(graph, rows[:, None], columns)
@@ -46,16 +46,16 @@ def _promise(scores: Scores) -> list[np.ndarray]:
     return [np.sqrt(probability(scores))]
 
 
-def _sample_nodes(
-    graph: Graph, rng: np.random.Generator
+def sample_nodes(
+    graph: Graph, size: int, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Endless sides of tiles, and the number of nodes that each row stands for."""
+    """Endless samples of rows, hubs more often, and the number of nodes that each stands for."""
     n, tickets = graph.n_nodes, graph.degree + graph.degree.mean()
-    while n <= SIDE:
+    while n <= size:
         yield np.arange(n), np.ones(n, np.float32)
     ends = np.cumsum(tickets)
-    spacing = ends[-1] / SIDE
+    spacing = ends[-1] / size
     while True:
-        places = (np.arange(SIDE) + rng.random(SIDE)) * spacing
+        places = (np.arange(size) + rng.random(size)) * spacing
         rows = np.searchsorted(ends, places).clip(max=n - 1)
         yield rows, (spacing / tickets[rows]).astype(np.float32)

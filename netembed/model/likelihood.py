@@ -94,8 +94,8 @@ def _allowed_orientation(scores: Scores, listed: Listed) -> Array:
 def softplus(x: Array) -> Any:
     """log(1 + exp(x)), with a derivative that costs one exponential and no logarithm."""
     if namespace(x) is np:
-        # np.logaddexp takes several times as long.
-        return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+        # logaddexp and log1p take several times as long, for digits that no sum of these needs.
+        return np.maximum(x, np.log(1 + np.exp(np.minimum(x, 80))))
     return _softplus(x)
 
 
