@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.special import logsumexp
+from scipy.special import gammaln, logsumexp
 
 from netembed.graph.core import Graph
 
@@ -23,6 +23,8 @@ SIMPLE_SWEEPS, FULL_SWEEPS = 20, 5
 LEAST_WITHIN = 0.7
 # The sweeps stop once a node's belief moves less than this on average.
 TOLERANCE = 0.01
+# The evidence holds only at a fixed point, so its sweeps go further.
+EVIDENCE_SWEEPS, EVIDENCE_TOLERANCE = 60, 0.002
 
 
 class State(NamedTuple):
@@ -59,13 +61,15 @@ class BlockModel:
         """The log odds of k groups with two rates against one: a BIC on the Bethe estimate."""
         if k == 1:
             return 0.0
-        state = self._settle(self._start(labels, k), SIMPLE_SWEEPS + FULL_SWEEPS, simple=True)
+        state = self._start(labels, k)
+        self._settle(state, EVIDENCE_SWEEPS, simple=True, tolerance=EVIDENCE_TOLERANCE)
         source, target = state.messages
         sent, received = self.degrees.T @ state.beliefs / len(source)
         nodes = logsumexp(self._field(state)[0], axis=1).sum()
         edges = np.log(np.einsum("mk,mk->m", source @ state.rates, target)).sum(dtype=float)
         non_edges = len(source) * (1 + sent @ state.rates @ received)
-        penalty = (k - 1) / 2 * np.log(len(labels))
+        # Each of the k! ways to number the groups is a fixed point as good as this one.
+        penalty = (k - 1) / 2 * np.log(len(labels)) - gammaln(k + 1)
         return float(nodes - edges + non_edges - penalty)
 
     def _start(self, labels: np.ndarray, k: int) -> State:
@@ -74,10 +78,12 @@ class BlockModel:
         self._learn_rates(state, simple=False)
         return state
 
-    def _settle(self, state: State, sweeps: int, *, simple: bool) -> State:
+    def _settle(
+        self, state: State, sweeps: int, *, simple: bool, tolerance: float = TOLERANCE
+    ) -> State:
         for _ in range(sweeps):
             self._learn_rates(state, simple)
-            if self._sweep(state) < TOLERANCE:
+            if self._sweep(state) < tolerance:
                 break
         return state
 

@@ -12,23 +12,29 @@ from netembed.toolbox.spectral import laplacian
 from .blocks import BlockModel
 
 MOST_IN_GRAPH, MOST_IN_POINTS, SAMPLE = 32, 20, 2000
-# The counts around the Bethe Hessian's that are weighed, if edges times groups are this few.
-FEWER, MORE, WEIGHED_CELLS = 1, 3, 500_000
+# The counts around the Bethe Hessian's that are weighed, if it and edges times it are this few.
+FEWER, MORE, MOST_WEIGHED, WEIGHED_CELLS = 1, 3, 12, 500_000
 # The search among points ends when this many further values of k are no better.
 PATIENCE = 5
 # Groups must have this multiple of the best silhouette of a few normal clouds cut the same way.
 MARGIN, CLOUDS = 1.1, 3
 
 
-def count_in_graph(graph: Graph, seed: int) -> tuple[int, str]:
-    """The number of groups that stand out from chance in the pattern of links, and a note."""
-    links = sp.csr_array((graph.adjacency + graph.adjacency.T) > 0).astype(float).sorted_indices()
-    skeleton = Graph(graph.nodes, links, second_mode=graph.second_mode)
-    k = max(bethe_hessian_count(skeleton, max_count=MOST_IN_GRAPH, seed=seed), 1)
-    if k == MOST_IN_GRAPH or k * skeleton.n_edges > WEIGHED_CELLS:
+def count_in_graph(
+    graph: Graph, seed: int, least: int = 1, divided: bool = False
+) -> tuple[int, str]:
+    """The number of groups that stand out from chance in the pattern of links, and a note.
+
+    A lower bound, such as `count_in_span`, may spare the search for eigenvalues. If the graph is
+    known to be `divided`, the evidence cannot overrule the eigenvalues in favour of one group.
+    """
+    skeleton, k = _skeleton(graph), MOST_IN_GRAPH
+    if least < k:
+        k = max(bethe_hessian_count(skeleton, max_count=k, seed=seed), 1)
+    if k > MOST_WEIGHED or k * skeleton.n_edges > WEIGHED_CELLS:
         return k, _note(k, "the Bethe Hessian's count", MOST_IN_GRAPH)
     # In a small graph, chance moves an eigenvalue or two across the count's threshold.
-    most = min(k + MORE, MOST_IN_GRAPH, max(int((~skeleton.isolated).sum()) // 2, 1))
+    most = min(k + MORE, max(int((~skeleton.isolated).sum()) // 2, 1))
     vectors = laplacian(skeleton, most, seed, form="regularised", scaled=False).embedding
     model = BlockModel(skeleton)
 
@@ -38,8 +44,32 @@ def count_in_graph(graph: Graph, seed: int) -> tuple[int, str]:
             return -np.inf
         return model.evidence(cluster_points(rows, k, seed=seed, n_init=3).labels, k)
 
-    k = max(range(min(max(k - FEWER, 1), most), most + 1), key=evidence)
+    # Past the best k the sweeps may not settle and their evidence is noise, so stop at a fall.
+    k = min(max(k - FEWER, min(k, 2) if divided else 1), most)
+    best = evidence(k)
+    while k < most and (value := evidence(k + 1)) > best:
+        k, best = k + 1, value
     return k, _note(k, "a block model's evidence, near the Bethe Hessian's count", MOST_IN_GRAPH)
+
+
+def count_in_span(graph: Graph, vectors: np.ndarray) -> int:
+    """The Bethe Hessian's negative directions near the span of (n, m) smooth vectors.
+
+    No subspace has more of them than the whole space, so this bounds its count from below.
+    """
+    links = _skeleton(graph).adjacency.astype(np.float32)
+    degree = links.sum(axis=1)[:, None]
+    branching = float(np.average(degree, weights=degree + 1e-9)) - 1
+    if branching <= 1:
+        return 0
+    # A negative direction is large at hubs, which a smooth vector is not.
+    diagonal, vectors = degree + (branching - 1), np.column_stack([np.ones_like(degree), vectors])
+    for _ in range(2):
+        vectors = links @ vectors / diagonal
+    values = np.linalg.eigvalsh(
+        vectors.T @ (diagonal * vectors - branching**0.5 * (links @ vectors))
+    )
+    return int(np.sum(values < -1e-5 * np.abs(values).max()))
 
 
 def count_in_points(points: np.ndarray, method: str, seed: int) -> tuple[int, str]:
@@ -71,6 +101,11 @@ def count_in_points(points: np.ndarray, method: str, seed: int) -> tuple[int, st
     if merits[best] <= MARGIN * max(merit(cloud, best) for cloud in clouds):
         return 1, "Chose k=1, as the points divide no better than a normal cloud."
     return best, _note(best, f"the silhouette, {merits[best]:.2f}", MOST_IN_POINTS)
+
+
+def _skeleton(graph: Graph) -> Graph:
+    links = sp.csr_array((graph.adjacency + graph.adjacency.T) > 0).astype(float).sorted_indices()
+    return Graph(graph.nodes, links, second_mode=graph.second_mode)
 
 
 def _note(k: int, rule: str, most: int) -> str:

@@ -1,36 +1,37 @@
 """Groups of nodes, and how sure a fit is of them."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
+import scipy.sparse as sp
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from netembed.fitting.result import Result
+from netembed.graph.core import Graph
 from netembed.graph.ids import NodeIndex
 from netembed.graph.messages import count
 from netembed.graph.options import check_choice
 from netembed.model.network import weight_scale
 from netembed.toolbox.checks import check_counts, check_seed
 from netembed.toolbox.clustering import METHODS, Partition, cluster_points
-from netembed.toolbox.points import unit_rows
 from netembed.toolbox.spectral_groups import spectral_clustering
 
 from .blocks import BlockModel
-from .draws import pooled
+from .draws import pooled, spaced
 from .geometry import metric, vectors
 from .group_count import count_in_graph, count_in_points
-from .wide import Kernel, principal_axes, random_walk, walked
+from .group_space import GroupSpace
 
-# The kernel that groups are first sought in, and the steps of the walk that averages it.
-LANDMARKS, REACH, STEPS = 256, 0.1, 7
 # Centres are found on at most this many nodes, and the rest join the nearest.
 SAMPLE = 10_000
 # As many draws are refined as keep the edges times the groups within this, and at least one.
-REFINED_CELLS = 4_000_000
+REFINED_CELLS, MOST_REFINED = 400_000, 8
+# None are if the links hold this many times k + 1 groups.
+FINER = 2
 
 Rule = Callable[[np.ndarray], np.ndarray]
 
@@ -94,87 +95,80 @@ def cluster(
         source: A `Result`, an `Embedding`, an array, or a table indexed by id.
         k: The number of groups. By default it is chosen, and the notes say how.
         method: "kmeans", "gmm" or "kmedoids".
-        refine: Whether a fit's groups are checked against the edges under a block model, which
-            sharpens and calibrates them. That model reads no weights, so it skips weighted graphs.
+        refine: Whether a fit's groups use its edges as well as its positions. The positions are
+            then averaged over walks, and a block model sharpens and calibrates the groups where
+            it suits the graph.
         seed: The same seed gives the same groups.
     """
     check_choice("method", str(method), METHODS)
     check_seed(seed)
     nodes, points = vectors(source)
     fitted, notes = isinstance(source, Result), []
-    refine = refine and fitted and weight_scale(source.graph) is None
+    space = GroupSpace(source) if fitted and refine and source.dim else None
     if k is None:
-        k, note = count_in_graph(source.graph, seed) if refine else (1, "")
-        # Direction, or a graph too dense for the count, may hold groups that only the fit sees.
-        if not refine or k == 1 and source.dim:
-            k, note = count_in_points(points @ metric(source) if fitted else points, method, seed)
+        k, note = _count(source, points, space, method, refine and fitted, seed)
         notes.append(note)
     check_counts(k=k)
     if k > len(nodes):
         raise ValueError(f"k={k} is more than the {len(nodes):,} nodes: ask for fewer groups.")
+    blocks = refine and fitted and weight_scale(source.graph) is None
     if k > 1 and not points.shape[1]:
-        outcome = "the groups start from the graph's spectrum" if refine else "all are as likely"
+        outcome = "the groups start from the graph's spectrum" if blocks else "all are as likely"
         notes.append(f"There are no dimensions to divide, so {outcome}.")
 
-    draws: list[np.ndarray] = []
-    if k == 1 or not (refine or points.shape[1]):
-        probabilities = np.full((len(nodes), k), 1 / k)
-    elif not fitted:
-        probabilities = cluster_points(points, k, method, seed=seed).probabilities
-    else:
-        draws = (_refined if refine else _plain)(source, k, method, seed)
-        one_hot = (draw if refine else np.eye(k)[draw] for draw in draws)
-        probabilities = sum(one_hot, np.zeros((len(nodes), k)))
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
-    return Groups(nodes, probabilities, tuple(notes), draws)
+    if k == 1 or not (blocks or points.shape[1]):
+        return Groups(nodes, np.full((len(nodes), k), 1 / k), tuple(notes))
+    if not fitted:
+        return Groups(
+            nodes, cluster_points(points, k, method, seed=seed).probabilities, tuple(notes)
+        )
+    draws = _divisions(source, space, k, method, seed)
+    # A block model misreads a graph that has far more groups than it may use.
+    if blocks and not (space and space.least_groups >= FINER * (k + 1)):
+        draws = _refined(source.graph, draws, k)
+    total = sum((d if d.ndim > 1 else np.eye(k)[d] for d in draws), np.zeros((len(nodes), k)))
+    return Groups(nodes, total / total.sum(axis=1, keepdims=True), tuple(notes), draws)
 
 
-def _plain(result: Result, k: int, method: str, seed: int) -> list[np.ndarray]:
-    """Every draw's groups, in the model's own distance."""
-    scale = metric(result)
-    draws = (z @ scale for z in pooled(result.draws))
-    groups = _groups_of_draws(result.embedding @ scale, draws, k, method, seed)
-    return [labels.astype(np.min_scalar_type(k)) for labels in groups]
+def _count(
+    source: Any, points: np.ndarray, space: GroupSpace | None, method: str, links: bool, seed: int
+) -> tuple[int, str]:
+    """The number of groups in the pattern of `links` if that may be read, or among the points."""
+    counts = []
+    if links:
+        least = space.least_groups if space else 1
+        counts.append(count_in_graph(source.graph, seed, least, divided=source.dim > 0))
+    # Weights, direction, or a graph too dense for the count may hold groups that only the fit sees.
+    if not links or source.dim and (counts[0][0] == 1 or weight_scale(source.graph)):
+        points = points @ metric(source) if isinstance(source, Result) else points
+        counts.append(count_in_points(points, method, seed))
+    return max(counts, key=itemgetter(0))
 
 
-def _refined(result: Result, k: int, method: str, seed: int) -> list[np.ndarray]:
-    """The block model's memberships, starting from each of a few draws' groups."""
-    graph = result.graph
-    if result.dim:
-        starts = _smoothed_groups(result, k, method, seed)
-    else:
-        spectral = spectral_clustering(graph, k, method, form="regularised", seed=seed)
-        starts = iter([spectral.labels.clip(0)])
-    model, runs = BlockModel(graph), max(REFINED_CELLS // (k * graph.n_edges), 1)
-    draws = [model.memberships(labels, k) for labels in islice(starts, runs)]
-    # A run may swap two groups' numbers on its way.
-    return [draw[:, linear_sum_assignment(-draws[0].T @ draw)[1]] for draw in draws]
-
-
-def _smoothed_groups(result: Result, k: int, method: str, seed: int) -> Iterator[np.ndarray]:
-    """Each draw's groups in a kernel space, where curved groups are round, averaged over walks."""
-    kernel, walk = Kernel(result, LANDMARKS, REACH), random_walk(result.graph)
-
-    def smoothed(values: np.ndarray) -> np.ndarray:
-        return values + STEPS * walked(walk, values, STEPS)
-
-    def centred(values: np.ndarray) -> np.ndarray:
-        return values - values.mean(axis=0)
-
-    axes = principal_axes(centred(smoothed(kernel.mean())), 2 * k, 1)
-    draws = [unit_rows(centred(smoothed(values @ axes))) for values in kernel.draws()]
-    return _groups_of_draws(unit_rows(np.mean(draws, axis=0)), iter(draws), k, method, seed)
-
-
-def _groups_of_draws(
-    mean: np.ndarray, draws: Iterator[np.ndarray], k: int, method: str, seed: int
-) -> Iterator[np.ndarray]:
-    """Divide the posterior mean, and put each draw's points into those same groups."""
-    sample = mean[np.random.default_rng(seed).permutation(len(mean))[: max(SAMPLE, 10 * k)]]
+def _divisions(
+    result: Result, space: GroupSpace | None, k: int, method: str, seed: int
+) -> list[np.ndarray]:
+    """(n,) groups for each of some draws: the mean is divided, and the draws join its groups."""
+    if not result.dim:
+        spectral = spectral_clustering(result.graph, k, method, form="regularised", seed=seed)
+        return [spectral.labels.clip(0)]
+    mean, draws = space.points(k) if space else (result.embedding, pooled(result.draws))
+    scale = np.eye(mean.shape[1], dtype=np.float32) if space else metric(result)
+    rows = np.random.default_rng(seed).permutation(len(mean))[: max(SAMPLE, 10 * k)]
+    sample, noise = mean[rows] @ scale, (draws[0][rows] - mean[rows]) @ scale
     parts = cluster_points(sample, k, method, seed=seed)
-    first = next(draws)
-    rule = _likeliest(sample, parts, first - mean) if method == "gmm" else _nearest(parts.centres)
-    return map(rule, chain([first], draws))
+    rule = _likeliest(sample, parts, noise) if method == "gmm" else _nearest(parts.centres)
+    return [rule(points @ scale).astype(np.min_scalar_type(k)) for points in draws]
+
+
+def _refined(graph: Graph, starts: list[np.ndarray], k: int) -> list[np.ndarray]:
+    """The block model's (n, k) memberships, starting from each of a few divisions."""
+    model, runs = BlockModel(graph), np.clip(REFINED_CELLS // (k * graph.n_edges), 1, MOST_REFINED)
+    draws = [model.memberships(starts[run], k) for run in spaced(runs, len(starts))]
+    # A run may swap two groups' numbers on its way. Adding 1 keeps every match possible.
+    overlaps = (sp.csr_array(1 + draws[0].T @ draw) for draw in draws)
+    orders = (min_weight_full_bipartite_matching(both, maximize=True)[1] for both in overlaps)
+    return [draw[:, order] for draw, order in zip(draws, orders, strict=True)]
 
 
 def _nearest(centres: np.ndarray) -> Rule:

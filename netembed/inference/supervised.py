@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from scipy.special import expit, softmax
+import scipy.sparse as sp
+from scipy.special import expit, logit, softmax, stdtrit
 
 from netembed.fitting.result import Result
 from netembed.graph.ids import id_array
@@ -16,10 +16,13 @@ from netembed.graph.messages import count
 
 from .draws import check_level, check_result
 from .labels import as_labels, known_values
-from .wide import FeatureMap, features
+from .wide import FeatureMap
 
 # Inverse penalties to try, from the strongest, and the most labelled nodes to try them on.
-STRENGTHS, TRIAL_NODES, FOLDS = (1.0, 3.0, 10.0, 30.0, 100.0), 4000, 4
+STRENGTHS, TRIAL_NODES, FOLDS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0), 4000, 4
+FACTORS = (1.0, 1.25, 1.6, 2.0, 2.5, 3.2, 4.0)
+# Beyond this many classes, those of the neighbours would outnumber the features.
+MOST_NEARBY = 128
 RIDGES = np.logspace(-2, 4, 13)
 
 
@@ -76,8 +79,8 @@ class Outcomes:
 def classify(result: Result, labels: Any) -> Classes:
     """Predict every node's class from a few labels.
 
-    It is a logistic regression on `features`, which pool the draws, with a penalty chosen by
-    cross-validation.
+    It is a logistic regression on `features`, which pool the draws, and on the known classes near
+    each node, with a penalty chosen by cross-validation.
 
     Args:
         result: A fit.
@@ -90,15 +93,17 @@ def classify(result: Result, labels: Any) -> Classes:
         raise ValueError(
             f"The labels hold only the classes {classes}: give examples of two or more."
         )
-    known, x = member.any(axis=1), features(result)
-    y = member[known]
+    known, mapping = member.any(axis=1), FeatureMap(result)
+    x, y = mapping.mean, member[known]
+    if len(classes) <= MOST_NEARBY:
+        x = np.hstack([x, _nearby_classes(mapping.walk.matrix, member)])
     exclusive = bool((y.sum(axis=1) == 1).all())
     with warnings.catch_warnings():
         # One or two examples of each class are the usual case here.
         warnings.filterwarnings("ignore", "The number of unique classes")
-        strength = _choose_strength(x[known], y, exclusive)
-        slopes, intercepts = _logistic(x[known], y, strength, exclusive)
-    return Classes(result.nodes, classes, _chances(x @ slopes + intercepts, exclusive))
+        strength, factor = _tune(x[known], y, exclusive)
+        model = _Logistic(x[known], y, strength, exclusive)
+    return Classes(result.nodes, classes, model.chances(x, factor))
 
 
 def regress(result: Result, values: Any, level: float = 0.9) -> Outcomes:
@@ -133,56 +138,68 @@ def regress(result: Result, values: Any, level: float = 0.9) -> Outcomes:
     # The error left out already holds that movement, so the draws only share it among the nodes.
     error, typical = -model.best_score_, moving[rows].mean()
     mean, sd = model.predict(x), np.sqrt(error * (error + moving) / (error + typical or 1))
-    reach = sd * stats.t.ppf((1 + level) / 2, len(y) - 1)
+    reach = sd * stdtrit(len(y) - 1, (1 + level) / 2)
     return Outcomes(result.nodes, mean, sd, mean - reach, mean + reach)
 
 
-def _chances(logits: np.ndarray, exclusive: bool) -> np.ndarray:
-    return softmax(logits, axis=1) if exclusive else expit(logits)
+def _nearby_classes(walk: sp.csr_array, member: np.ndarray) -> np.ndarray:
+    """The classes that walks of one and of two steps end at, without the node's own."""
+    known = member.any(axis=1, keepdims=True)
+    excess = (known * (member - member.sum(axis=0) / known.sum())).astype(np.float32)
+    near = walk @ excess
+    return np.hstack([near, walk @ near - (walk * walk.T).sum(axis=1)[:, None] * excess])
 
 
-def _logistic(
-    x: np.ndarray, y: np.ndarray, strength: float, exclusive: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """Slopes and intercepts for every class. One that is never or always seen gets no slope."""
-    from sklearn.linear_model import LogisticRegression
+class _Logistic:
+    """A logistic regression for every class. One that is never or always seen gets no slope."""
 
-    share = (y.sum(axis=0) + 0.5) / (len(y) + 1)
-    slopes, intercepts = np.zeros((x.shape[1], y.shape[1])), np.log(share / (1 - share))
-    varied = np.flatnonzero(y.any(axis=0) & ~y.all(axis=0))
-    # Weights weaken the penalty in every scikit-learn; the parameter for that has changed its name.
-    model, weights = LogisticRegression(max_iter=500), np.full(len(y), strength)
-    if exclusive and len(varied) > 1:
-        model.fit(x, y.argmax(axis=1), weights)
-        # Two classes share one set of coefficients.
-        halves = np.array([-0.5, 0.5]) if len(varied) == 2 else 1
-        slopes[:, varied], intercepts[varied] = model.coef_.T * halves, model.intercept_ * halves
-    elif not exclusive:
-        for column in varied:
-            model.fit(x, y[:, column], weights)
-            slopes[:, column], intercepts[column] = model.coef_[0], model.intercept_[0]
-    return slopes, intercepts
+    def __init__(self, x: np.ndarray, y: np.ndarray, strength: float, exclusive: bool) -> None:
+        from sklearn.linear_model import LogisticRegression
+
+        share = (y.sum(axis=0) + 0.5) / (len(y) + 1)
+        slopes, intercepts = np.zeros((x.shape[1], y.shape[1]), x.dtype), logit(share)
+        varied = np.flatnonzero(y.any(axis=0) & ~y.all(axis=0))
+        # Weights weaken the penalty in every scikit-learn; the parameter for that changed its name.
+        model, weights = LogisticRegression(max_iter=500), np.full(len(y), strength)
+        if exclusive and len(varied) > 1:
+            model.fit(x, y.argmax(axis=1), weights)
+            # Two classes share one set of coefficients.
+            halves = np.array([-0.5, 0.5]) if len(varied) == 2 else 1
+            slopes[:, varied] = model.coef_.T * halves
+            intercepts[varied] = model.intercept_ * halves
+        elif not exclusive:
+            for column in varied:
+                model.fit(x, y[:, column], weights)
+                slopes[:, column], intercepts[column] = model.coef_[0], model.intercept_[0]
+        self._slopes, self._intercepts, self._exclusive = slopes, intercepts, exclusive
+
+    def chances(self, x: np.ndarray, factor: float) -> np.ndarray:
+        logits = factor * (x @ self._slopes) + self._intercepts
+        return softmax(logits, axis=1) if self._exclusive else expit(logits)
 
 
-def _choose_strength(x: np.ndarray, y: np.ndarray, exclusive: bool) -> float:
-    """Weaken the penalty for as long as the cross-validated Brier score improves."""
+def _tune(x: np.ndarray, y: np.ndarray, exclusive: bool) -> tuple[float, float]:
+    """An inverse penalty and a factor on the log odds, by the cross-validated Brier score.
+
+    The factor undoes the timidity of a strong penalty, which often ranks the classes best.
+    """
     rows = np.random.default_rng(0).permutation(len(y))[:TRIAL_NODES]
     # Dealing the nodes out class by class spreads each class over the folds.
     rows = rows[np.argsort(y[rows].argmax(axis=1), kind="stable")]
     x, y, fold = x[rows], y[rows], np.arange(len(rows)) % FOLDS
 
-    def error(strength: float) -> float:
-        total = 0.0
+    def errors(strength: float) -> np.ndarray:
+        total = np.zeros(len(FACTORS))
         # With many nodes, one fold is enough.
         for held in range(FOLDS if len(y) < TRIAL_NODES / 4 else 1):
-            slopes, intercepts = _logistic(x[fold != held], y[fold != held], strength, exclusive)
-            chances = _chances(x[fold == held] @ slopes + intercepts, exclusive)
-            total += np.sum((chances - y[fold == held]) ** 2)
+            model = _Logistic(x[fold != held], y[fold != held], strength, exclusive)
+            chances = (model.chances(x[fold == held], factor) for factor in FACTORS)
+            total += [np.sum((values - y[fold == held]) ** 2) for values in chances]
         return total
 
-    best, least = STRENGTHS[0], error(STRENGTHS[0])
+    best, least = STRENGTHS[0], errors(STRENGTHS[0])
     for strength in STRENGTHS[1:]:
-        if (value := error(strength)) >= least:
+        if (values := errors(strength)).min() >= least.min():
             break
-        best, least = strength, value
-    return best
+        best, least = strength, values
+    return best, FACTORS[least.argmin()]

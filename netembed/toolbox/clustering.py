@@ -1,5 +1,6 @@
 """k-means, Gaussian mixtures and k-medoids behind one function."""
 
+import warnings
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -9,6 +10,9 @@ from numpy.typing import ArrayLike
 
 from netembed.toolbox.medoids import k_medoids
 from netembed.toolbox.points import as_points
+
+# Up to this many points times groups, SciPy's k-means serves: it imports a second sooner.
+TINY = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +54,31 @@ def cluster_points(
     return METHODS[method](table, k, seed, **options)
 
 
-def _k_means(points: np.ndarray, k: int, seed: int, **options: Any) -> Partition:
+def _k_means(points: np.ndarray, k: int, seed: int, n_init: int = 10, **options: Any) -> Partition:
+    if len(points) * k <= TINY and not options:
+        return _tiny_k_means(points, k, seed, n_init)
     from sklearn.cluster import KMeans
 
-    model = KMeans(k, random_state=seed, **{"n_init": 10, **options}).fit(points)
+    model = KMeans(k, random_state=seed, n_init=n_init, **options).fit(points)
     return Partition(
         model.labels_, np.eye(k)[model.labels_], model.cluster_centers_, model.inertia_
     )
+
+
+def _tiny_k_means(points: np.ndarray, k: int, seed: int, n_init: int) -> Partition:
+    from scipy.cluster.vq import kmeans2, vq
+
+    rng = np.random.default_rng(seed)
+
+    def attempt(_: int) -> Partition:
+        with warnings.catch_warnings():
+            # A start that empties a group costs more, and loses to another.
+            warnings.filterwarnings("ignore", "One of the clusters is empty")
+            centres = kmeans2(points, k, minit="++", rng=rng)[0]
+        labels, distances = vq(points, centres)
+        return Partition(labels, np.eye(k)[labels], centres, float(distances @ distances))
+
+    return min(map(attempt, range(n_init)), key=lambda partition: partition.cost)
 
 
 def _mixture(points: np.ndarray, k: int, seed: int, **options: Any) -> Partition:

@@ -34,5 +34,5 @@ def point_ids(table: Any) -> list[Hashable]:
 
 def unit_rows(points: np.ndarray) -> np.ndarray:
     """Scale each row to length one; rows of zeros stay zero."""
-    lengths = np.linalg.norm(points, axis=1, keepdims=True)
+    lengths = np.sqrt(np.einsum("...d,...d->...", points, points))[..., None]
     return points / np.where(lengths > 1e-12, lengths, 1)
