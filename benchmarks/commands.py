@@ -38,7 +38,11 @@ MEGABYTE = 1e6 if sys.platform == "darwin" else 1e3
 
 class Cost(NamedTuple):
     seconds: float
+    processor_seconds: float
     megabytes: float
+
+    def __str__(self) -> str:
+        return "{:.1f} s ({:.1f} s of processor time), {:,.0f} MB".format(*self)
 
 
 def measure(arguments: list[str], folder: str) -> Cost:
@@ -56,7 +60,8 @@ def measure(arguments: list[str], folder: str) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{shlex.join(arguments)} failed:\n{said.decode()}")
-    return Cost(time.perf_counter() - began, usage.ru_maxrss / MEGABYTE)
+    seconds = time.perf_counter() - began
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / MEGABYTE)
 
 
 def command(line: str, folder: str) -> Cost:
@@ -91,9 +96,7 @@ def main() -> None:
             for line in (line for line in LINES if line.split()[0] in options.commands):
                 cost = command(line.format(**values), folder)
                 shown = line.format(file="FILE", fit="FIT", node="ID").removesuffix(" --force")
-                print(
-                    f"{name}: {shown}: {cost.seconds:.1f} s, {cost.megabytes:,.0f} MB", flush=True
-                )
+                print(f"{name}: {shown}: {cost}", flush=True)
 
 
 if __name__ == "__main__":

@@ -18,8 +18,9 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 from numpyro.diagnostics import effective_sample_size
-from numpyro.infer import NUTS, init_to_value
+from numpyro.infer import NUTS
 from numpyro.infer.mcmc import MCMCKernel
+from numpyro.infer.util import log_density
 from scipy.special import expit
 
 import netembed as ne
@@ -28,11 +29,11 @@ from netembed.graph.generators import planted
 
 # Each case's seconds of NUTS, and its recipe if it is planted. The longest starts first.
 CASES: dict[str, tuple[float, Any]] = {
-    "distance-1000": (50, partial(planted, "distance", 1000, 3, 16)),
-    "dense-300": (16, partial(planted, "blocks", 300, 2, 60)),
-    "hubs-300": (16, partial(planted, "distance", 300, 3, 12, spread=1.0)),
-    "two-mode-200": (8, partial(planted, "distance", 200, 2, 10, two_mode=True)),
-    "directed-100": (6, partial(planted, "distance", 100, 2, 8, directed=True)),
+    "distance-1000": (45, partial(planted, "distance", 1000, 3, 16)),
+    "dense-300": (12, partial(planted, "blocks", 300, 2, 60)),
+    "hubs-300": (12, partial(planted, "distance", 300, 3, 12, spread=1.0)),
+    "two-mode-200": (6, partial(planted, "distance", 200, 2, 10, two_mode=True)),
+    "directed-100": (4, partial(planted, "distance", 100, 2, 8, directed=True)),
     "dolphins": (2, None),
     "karate": (2, None),
 }
@@ -97,8 +98,8 @@ def sample(model: ne.bayes.GraphModel, kernel: MCMCKernel, seconds: float) -> Sa
 
         return jax.lax.scan(step, state, length=BLOCK)
 
-    keys = jax.random.split(jax.random.key(0), CHAINS)
-    states = [kernel.init(key, WARMUP, None, (), {}) for key in keys]
+    begin = jax.jit(lambda key: kernel.init(key, WARMUP, model.start, (), {}))
+    states = list(map(begin, jax.random.split(jax.random.key(0), CHAINS)))
     for _ in range(WARMUP // BLOCK):
         states = [jax.block_until_ready(advance(state))[0] for state in states]
     blocks, began = [], time.process_time()
@@ -116,10 +117,10 @@ def compare(name: str, longer: float) -> list[str]:
     # A warm-up this short could not learn the scales. They change NUTS's speed, not its answer.
     variances = [draws.var(axis=(0, 1)).ravel() for draws in (fit.offsets, fit.draws)]
     nuts = NUTS(
-        model,
-        init_strategy=init_to_value(values=model.start),
+        # Given the model itself, NumPyro would first compile each of its parts to try the start.
+        potential_fn=lambda sites: -log_density(model, (), {}, sites)[0],
         step_size=0.1,
-        inverse_mass_matrix={("offsets", "z"): np.concatenate(variances)},
+        inverse_mass_matrix=np.concatenate(variances),
         adapt_mass_matrix=False,
         max_tree_depth=(5, 10),
     )
