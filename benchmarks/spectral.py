@@ -47,17 +47,17 @@ def peer_jobs(matrix: sp.csr_array, options: dict) -> list[tuple[sp.csr_array, d
     return [(matrix, options | setting) for setting in (reference, *timings)]
 
 
-def best_time(matrix: sp.csr_array, cpu: bool, **options: object) -> tuple[ne.Embedding, float]:
+def best_time(matrix: sp.csr_array, **options: object) -> tuple[ne.Embedding, float]:
     runs = [timed(partial(ne.embed, matrix, **options)) for _ in range(REPEATS)]
-    return runs[0][0], min(run[2] if cpu else run[1] for run in runs)
+    return runs[0][0], min(run[1] for run in runs)
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--cpu", action="store_true", help="report processor time, not wall time")
+    parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=GRAPHS)
     arguments = parser.parse_args()
-    data, clock = arguments.data, attrgetter("cpu_seconds" if arguments.cpu else "seconds")
-    matrices = {name: load(name, data, **how)[0].adjacency for name, how in GRAPHS.items()}
+    graphs = {name: load(name, arguments.data, **GRAPHS[name])[0] for name in arguments.graphs}
+    matrices = {name: graph.adjacency for name, graph in graphs.items()}
     cases = list(product(matrices, FORMS))
     jobs = [job for name, form in cases for job in peer_jobs(matrices[name], FORMS[form][1])]
     runs = iter(measure_jobs("graspologic", jobs))
@@ -69,11 +69,11 @@ def main() -> None:
     for name, form in cases:
         reference, cells = next(runs).embedding, []
         for options in ({}, {"dim": DIM}, {"dim": DIM, "solver": "randomised"}):
-            peer = min(islice(runs, REPEATS), key=clock)
-            ours, seconds = best_time(matrices[name], arguments.cpu, **FORMS[form][0], **options)
+            peer = min(islice(runs, REPEATS), key=attrgetter("seconds"))
+            ours, seconds = best_time(matrices[name], **FORMS[form][0], **options)
             pair = ours.embedding, peer.embedding
             found = (f"{gram_error(x, reference):.0e}" if options else x.shape[1] for x in pair)
-            cells += ["{} / {}".format(*found), f"{1e3 * seconds:.0f} / {1e3 * clock(peer):.0f}"]
+            cells += ["{} / {}".format(*found), f"{1e3 * seconds:.0f} / {1e3 * peer.seconds:.0f}"]
         print(f"| {name} | {form} | {' | '.join(cells)} |", flush=True)
 
 

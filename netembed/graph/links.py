@@ -44,11 +44,11 @@ class Links:
 
     def keep(self, records: np.ndarray) -> None:
         """Keep only the records that a mask or a list of positions selects."""
-        columns: list[Any] = [self.source, self.target, self.weight, self.two_way]
+        columns: list[Any] = [self.weight, self.source, self.target, self.two_way]  # widest first
         kept: list[Any] = in_threads(
             lambda column: column if column is None else column[records], columns
         )
-        self.source, self.target, self.weight, self.two_way = kept
+        self.weight, self.source, self.target, self.two_way = kept
 
     def renumber(self, nodes: list[Hashable]) -> None:
         """Follow a list that has all the present nodes. Any others join the first mode."""
