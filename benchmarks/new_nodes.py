@@ -1,13 +1,14 @@
 """Placing new nodes, against fitting the whole graph again.
 
 A tenth of the nodes are left out, and then added from half of their edges. Their other edges are
-ranked against as many of their non-edges. The refit and the first `embed_new` both include their
-compilation, unless JAX has a cache of it; "again" is a second call.
+ranked against as many of their non-edges. Each row is another choice of the nodes. The first
+row's refit includes its compilation, unless JAX has a cache of it, and is then repeated warm.
 """
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 
 import netembed as ne
@@ -37,27 +38,29 @@ def measure(graph: Graph, seed: int = 0) -> dict[str, float]:
 
     whole = replace(graph, adjacency=pattern(*np.r_[old_edges, shown].T, n, directed=False))
     old = Graph(ids[~new].tolist(), sp.csr_array(whole.adjacency[~new][:, ~new]))
-    refit, refit_wall, refit_cpu = timed(lambda: ne.fit(whole, seed, progress=False))
+    refit, cold, _ = timed(lambda: ne.fit(whole, seed, progress=False))
+    warm = timed(lambda: ne.fit(whole, seed, progress=False))[1] if seed == 0 else np.nan
     base = ne.fit(old, seed, progress=False)
-    added, wall, cpu = timed(lambda: ne.embed_new(base, ids[shown], nodes=ids[new]))
-    _, warm, _ = timed(lambda: ne.embed_new(base, ids[shown], nodes=ids[new]))
+    added, seconds, _ = timed(lambda: ne.embed_new(base, ids[shown], nodes=ids[new]))
     return {
         "added AUC": auc(added.result),
         "refit AUC": auc(refit),
-        "added s": wall,
-        "again s": warm,
-        "refit s": refit_wall,
-        "time ratio": wall / refit_wall,
-        "CPU ratio": cpu / refit_cpu,
+        "added s": seconds,
+        "refit s": cold,
+        "warm refit s": warm,
     }
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("graph", nargs="?", default="cora")
+    parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
-    figures = measure(load(options.graph, options.data)[0])
-    print(options.graph, *(f"{name} {value:.3f}" for name, value in figures.items()), sep="  ")
+    graph = load(options.graph, options.data)[0]
+    table = pd.DataFrame(measure(graph, seed) for seed in range(options.seeds))
+    gap = table["refit AUC"] - table["added AUC"]
+    print(table.round(3).to_string())
+    print(f"The gap in AUC is {gap.mean():.3f} on average, and at most {gap.max():.3f}")
 
 
 if __name__ == "__main__":

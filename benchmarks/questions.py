@@ -1,8 +1,9 @@
 """What the questions cost and how well they are answered, on one fit of each graph.
 
-"scores" gives the F1 of `features` and `classify` with half the labels, the ARI of `cluster` with
-the true k, and the summed probability over the edge count. "times" gives each function's seconds,
-compilation included, beside the fit's. "reliability" plots held-out reliability.
+"scores" gives the F1 of `features`, as they are and standardised, and of `classify` with half the
+labels, the ARI of `cluster` with the true k, and the summed probability over the edge count.
+"seeds" gives that ARI on whole graphs for ten seeds. "times" gives each function's seconds beside
+the fit's. "reliability" plots held-out reliability.
 """
 
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import scale
 
 import netembed as ne
 from benchmarks.protocol import CORE_GRAPHS, SMALL_GRAPHS, argument_parser, load, split, timed
@@ -21,6 +23,7 @@ from netembed.inference.evaluation import ranked_f1, split_nodes
 
 DEFAULT_GRAPHS = {
     "scores": SMALL_GRAPHS + CORE_GRAPHS,
+    "seeds": ["karate", "dolphins", "football"],
     "times": ["cora", "com-dblp"],
     "reliability": ["polblogs", "email-eu-core", "cora", "ca-grqc"],
 }
@@ -38,9 +41,19 @@ def scores(result: ne.Result, classes: np.ndarray | None) -> dict[str, float]:
         shown[test] = False
         return ranked_f1(ne.classify(result, shown).probabilities[test], classes[test])
 
-    row["features F1"] = evaluation.micro_f1(ne.features(result), classes)
+    values = ne.features(result)
+    row["features F1"] = evaluation.micro_f1(values, classes)
+    row["scaled F1"] = evaluation.micro_f1(scale(values.astype(float)), classes)
     row["classify F1"] = np.mean([classified(seed) for seed in range(3)])
     return row | {"ARI": evaluation.ari(ne.cluster(result, count_groups(classes)), classes)}
+
+
+def ari_over_seeds(graph: Graph, classes: np.ndarray | None) -> pd.Series:
+    if classes is None:
+        raise ValueError("The graph has no labels to compare the groups with.")
+    fits = (ne.fit(graph, seed, progress=False) for seed in range(10))
+    values = [evaluation.ari(ne.cluster(fit, count_groups(classes)), classes) for fit in fits]
+    return pd.Series(values).agg(["min", "median", "max"])
 
 
 def times(result: ne.Result) -> dict[str, float]:
@@ -95,10 +108,13 @@ def main() -> None:
     if options.what == "reliability":
         plot_reliability({name: load(name, options.data)[0] for name in names}, options.plot)
         return
+    timing = options.what == "times"
     for name in names:
         graph, classes = load(name, options.data)
+        if options.what == "seeds":
+            rows[name] = ari_over_seeds(graph, classes).to_dict()
+            continue
         result, seconds, _ = timed(lambda graph=graph: ne.fit(split(graph).train, progress=False))
-        timing = options.what == "times"
         rows[name] = {"fit": seconds, **times(result)} if timing else scores(result, classes)
     print((pd.DataFrame(rows) if timing else pd.DataFrame(rows).T).round(3).to_string())
 

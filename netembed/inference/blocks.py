@@ -12,6 +12,7 @@ import scipy.sparse as sp
 from scipy.special import gammaln, logsumexp
 
 from netembed.graph.core import Graph
+from netembed.model.network import weight_scale
 
 from .links import edge_rows
 
@@ -25,110 +26,146 @@ LEAST_WITHIN = 0.7
 TOLERANCE = 0.01
 # The evidence holds only at a fixed point, so its sweeps go further.
 EVIDENCE_SWEEPS, EVIDENCE_TOLERANCE = 60, 0.002
+# Weighted edges are split at the quantiles that would make this many equal layers.
+LAYERS = 3
 
 
-class State(NamedTuple):
-    beliefs: np.ndarray  # (n, k)
-    messages: list[np.ndarray]  # (arcs, k) from each arc's source, and from its target
-    rates: np.ndarray  # (k, k) the arcs between groups, over what the degrees alone would give
+class Arcs(NamedTuple):
+    """Some of the edges. Those of a two-mode graph run from its first set to its second."""
+
+    ends: np.ndarray  # (2, arcs) sources and targets
+    incidence: list[sp.csr_array]  # (n, arcs) for each end
+    degrees: np.ndarray  # (n, 2) sent and received
+    symmetric: bool
 
 
 class BlockModel:
-    """The edges as arcs. Those of a two-mode graph run from its first set to its second."""
+    """A graph's edges, in layers by weight. The layers share the groups, and nothing else."""
 
     def __init__(self, graph: Graph) -> None:
-        arcs = edge_rows(graph)
-        self.symmetric = not graph.directed and graph.second_mode is None
+        rows, n = edge_rows(graph), graph.n_nodes
         if graph.second_mode is not None and not graph.directed:
-            arcs = np.where(graph.second_mode[arcs[:, :1]], arcs[:, ::-1], arcs)
-        self.ends, m = np.ascontiguousarray(arcs.T), len(arcs)
-        ones, shape = np.ones(m, np.float32), (graph.n_nodes, m)
-        self.incidence = [sp.csr_array((ones, (end, np.arange(m))), shape) for end in self.ends]
-        self.degrees = np.column_stack([part.sum(axis=1) for part in self.incidence])
-        if self.symmetric:
-            self.degrees[:] = self.degrees.mean(axis=1, keepdims=True)
+            rows = np.where(graph.second_mode[rows[:, :1]], rows[:, ::-1], rows)
+        layers = [rows]
+        if weight_scale(graph) is not None:
+            weights = graph.adjacency[rows[:, 0], rows[:, 1]]
+            # Each bound is taken from both sides, so that ties cannot leave a single layer.
+            bounds = np.quantile(weights, np.arange(1, LAYERS) / LAYERS)
+            level = sum(np.searchsorted(bounds, weights, side) for side in ("left", "right"))
+            layers = [rows[level == value] for value in np.unique(level)]
+        symmetric = not graph.directed and graph.second_mode is None
+        self._layers = [_arcs(layer, n, symmetric) for layer in layers]
 
     def memberships(self, labels: np.ndarray, k: int) -> np.ndarray:
         """(n, k) probabilities, from sweeps that start at the given groups."""
-        state = self._start(labels, k)
-        within = np.diag(state.rates)
-        if within.mean() > 1 and within.min() > LEAST_WITHIN:
-            self._settle(state, SIMPLE_SWEEPS, simple=True)
-            return self._settle(state, FULL_SWEEPS, simple=False).beliefs
-        return self._settle(state, SIMPLE_SWEEPS + FULL_SWEEPS, simple=False).beliefs
+        state, sweeps = Propagation(self._layers, labels, k), SIMPLE_SWEEPS + FULL_SWEEPS
+        within = (np.diag(layer.rates) for layer in state.layers)
+        if any(rates.mean() > 1 and rates.min() > LEAST_WITHIN for rates in within):
+            state.settle(SIMPLE_SWEEPS, TOLERANCE, simple=True)
+            sweeps = FULL_SWEEPS
+        state.settle(sweeps, TOLERANCE, simple=False)
+        return state.beliefs
 
     def evidence(self, labels: np.ndarray, k: int) -> float:
         """The log odds of k groups with two rates against one: a BIC on the Bethe estimate."""
         if k == 1:
             return 0.0
-        state = self._start(labels, k)
-        self._settle(state, EVIDENCE_SWEEPS, simple=True, tolerance=EVIDENCE_TOLERANCE)
-        source, target = state.messages
-        sent, received = self.degrees.T @ state.beliefs / len(source)
-        nodes = logsumexp(self._field(state)[0], axis=1).sum()
-        edges = np.log(np.einsum("mk,mk->m", source @ state.rates, target)).sum(dtype=float)
-        non_edges = len(source) * (1 + sent @ state.rates @ received)
+        state = Propagation(self._layers, labels, k)
+        state.settle(EVIDENCE_SWEEPS, EVIDENCE_TOLERANCE, simple=True)
+        nodes = logsumexp(state.field(), axis=1).sum()
+        twice = sum(layer.counted_twice(state.beliefs) for layer in state.layers)
         # Each of the k! ways to number the groups is a fixed point as good as this one.
-        penalty = (k - 1) / 2 * np.log(len(labels)) - gammaln(k + 1)
-        return float(nodes - edges + non_edges - penalty)
+        return float(nodes - twice + gammaln(k + 1) - (k - 1) / 2 * np.log(len(labels)))
 
-    def _start(self, labels: np.ndarray, k: int) -> State:
-        beliefs = (TRUST * np.eye(k, dtype=np.float32) + (1 - TRUST) / k)[labels]
-        state = State(beliefs, [beliefs[end] for end in self.ends], np.ones((k, k), np.float32))
-        self._learn_rates(state, simple=False)
-        return state
 
-    def _settle(
-        self, state: State, sweeps: int, *, simple: bool, tolerance: float = TOLERANCE
-    ) -> State:
+class Propagation:
+    """The nodes' (n, k) beliefs, and the messages that lead to them."""
+
+    def __init__(self, layers: list[Arcs], labels: np.ndarray, k: int) -> None:
+        self.beliefs = (TRUST * np.eye(k, dtype=np.float32) + (1 - TRUST) / k)[labels]
+        self.layers = [Messages(arcs, self.beliefs) for arcs in layers]
+
+    def field(self) -> np.ndarray:
+        """Each node's log odds of each group."""
+        sizes = np.log(self.beliefs.mean(axis=0) + 1e-9)
+        return sizes + sum(layer.listen(self.beliefs) for layer in self.layers)
+
+    def settle(self, sweeps: int, tolerance: float, *, simple: bool) -> None:
         for _ in range(sweeps):
-            self._learn_rates(state, simple)
-            if self._sweep(state) < tolerance:
+            for layer in self.layers:
+                layer.learn_rates(self.beliefs, simple)
+            field = self.field()
+            # The floor keeps the numbers far from the subnormal ones, which are slow.
+            fresh = _normalised(np.exp(np.maximum(field - field.max(axis=1, keepdims=True), -25)))
+            for layer in self.layers:
+                layer.tell(fresh)
+            change = (1 - DAMPING) * (fresh - self.beliefs)
+            self.beliefs += change
+            if np.abs(change).sum() < tolerance * len(change):
                 break
-        return state
 
-    def _learn_rates(self, state: State, simple: bool) -> None:
-        beliefs, (source, target), rates = state
-        evidence = np.einsum("mk,mk->m", source @ rates, target)[:, None]
-        found = rates * (source.T @ (target / evidence))
-        expected = np.outer(*self.degrees.T @ beliefs) / len(source)
-        if self.symmetric:
+
+class Messages:
+    """What the two ends of a layer's arcs tell each other, as (arcs, k) arrays."""
+
+    def __init__(self, arcs: Arcs, beliefs: np.ndarray) -> None:
+        self._arcs, self._told = arcs, [beliefs[end] for end in arcs.ends]
+        # The arcs between groups, over what the degrees alone would give.
+        self.rates = np.ones((beliefs.shape[1],) * 2, np.float32)
+        self.learn_rates(beliefs, simple=False)
+
+    def learn_rates(self, beliefs: np.ndarray, simple: bool) -> None:
+        source, target = self._told
+        found = self.rates * (source.T @ (target / self._agreement()[:, None]))
+        expected = np.outer(*self._shares(beliefs)) * len(source)
+        if self._arcs.symmetric:
             found = (found + found.T) / 2
         if simple:
-            within = np.eye(len(rates), dtype=bool)
+            within = np.eye(len(found), dtype=bool)
             found, expected = (
                 np.where(within, part[within].sum(), part[~within].sum())
                 for part in (found, expected)
             )
-        rates[:] = (found + 0.5) / (expected + 0.5)
+        self.rates = (found + 0.5) / (expected + 0.5)
 
-    def _field(self, state: State) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Each node's log odds of each group, and what each end of an arc hears from the other."""
-        beliefs, (source, target), rates = state
-        heard = [target @ rates.T, source @ rates]
+    def listen(self, beliefs: np.ndarray) -> np.ndarray:
+        """What the layer adds to each node's log odds of each group."""
+        (source, target), (sent, received) = self._told, self._shares(beliefs)
+        self._heard = [target @ self.rates.T, source @ self.rates]
         # Non-edges weigh on a node in proportion to its degree.
-        sent, received = self.degrees.T @ beliefs / len(source)
-        field = np.log(beliefs.mean(axis=0) + 1e-9) - self.degrees @ [
-            rates @ received,
-            sent @ rates,
-        ]
-        for incidence, word in zip(self.incidence, heard, strict=True):
+        field = -self._arcs.degrees @ [self.rates @ received, sent @ self.rates]
+        for incidence, word in zip(self._arcs.incidence, self._heard, strict=True):
             field += incidence @ np.log(word)
-        return field, heard
+        return field
 
-    def _sweep(self, state: State) -> float:
-        """Update the beliefs and messages in place, and return how far the beliefs moved."""
-        field, heard = self._field(state)
-        # The floor keeps the numbers far from the subnormal ones, which are slow.
-        fresh = _normalised(np.exp(np.maximum(field - field.max(axis=1, keepdims=True), -25)))
-        for message, end, word in zip(state.messages, self.ends, heard, strict=True):
-            # A node tells a neighbour what it believes without that neighbour's word.
-            told = _normalised(np.divide(fresh.take(end, 0), word, out=word))
+    def tell(self, beliefs: np.ndarray) -> None:
+        """A node tells a neighbour what it believes without that neighbour's word."""
+        for message, end, word in zip(self._told, self._arcs.ends, self._heard, strict=True):
+            fresh = _normalised(np.divide(beliefs.take(end, 0), word, out=word))
             message *= DAMPING
-            message += np.multiply(told, 1 - DAMPING, out=told)
-        change = (1 - DAMPING) * (fresh - state.beliefs)
-        state.beliefs[:] += change
-        return float(np.abs(change).sum() / len(change))
+            message += np.multiply(fresh, 1 - DAMPING, out=fresh)
+
+    def counted_twice(self, beliefs: np.ndarray) -> float:
+        """The log-likelihood of the pairs, which the fields of both their ends hold."""
+        (sent, received), agreement = self._shares(beliefs), self._agreement()
+        non_edges = len(agreement) * (1 + sent @ self.rates @ received)
+        return float(np.log(agreement).sum(dtype=float) - non_edges)
+
+    def _agreement(self) -> np.ndarray:
+        return np.einsum("mk,mk->m", self._told[0] @ self.rates, self._told[1])
+
+    def _shares(self, beliefs: np.ndarray) -> np.ndarray:
+        """(2, k) each group's share of the arcs' sources, and of their targets."""
+        return self._arcs.degrees.T @ beliefs / len(self._told[0])
+
+
+def _arcs(rows: np.ndarray, n: int, symmetric: bool) -> Arcs:
+    ends, m = np.ascontiguousarray(rows.T), len(rows)
+    incidence = [sp.csr_array((np.ones(m, "f"), (end, np.arange(m))), (n, m)) for end in ends]
+    degrees = np.column_stack([part.sum(axis=1) for part in incidence])
+    if symmetric:
+        degrees[:] = degrees.mean(axis=1, keepdims=True)
+    return Arcs(ends, incidence, degrees, symmetric)
 
 
 def _normalised(values: np.ndarray) -> np.ndarray:

@@ -14,6 +14,8 @@ from .blocks import BlockModel
 MOST_IN_GRAPH, MOST_IN_POINTS, SAMPLE = 32, 20, 2000
 # The counts around the Bethe Hessian's that are weighed, if it and edges times it are this few.
 FEWER, MORE, MOST_WEIGHED, WEIGHED_CELLS = 1, 3, 12, 500_000
+# The log odds that each group beyond the count must add.
+LEAST_GAIN = 2.0
 # The search among points ends when this many further values of k are no better.
 PATIENCE = 5
 # Groups must have this multiple of the best silhouette of a few normal clouds cut the same way.
@@ -45,9 +47,9 @@ def count_in_graph(
         return model.evidence(cluster_points(rows, k, seed=seed, n_init=3).labels, k)
 
     # Past the best k the sweeps may not settle and their evidence is noise, so stop at a fall.
-    k = min(max(k - FEWER, min(k, 2) if divided else 1), most)
+    count, k = k, min(max(k - FEWER, min(k, 2) if divided else 1), most)
     best = evidence(k)
-    while k < most and (value := evidence(k + 1)) > best:
+    while k < most and (value := evidence(k + 1)) > best + LEAST_GAIN * (k >= count):
         k, best = k + 1, value
     return k, _note(k, "a block model's evidence, near the Bethe Hessian's count", MOST_IN_GRAPH)
 

@@ -37,7 +37,7 @@ class GroupSpace:
     def points(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Unit-length rows in which to seek k groups: (n, d) of the mean, and (draw, n, d)."""
         # Half whitened, so that one large division does not hide the others.
-        draws = self._kernel.projected(principal_axes(self._mean, k, 0.5))
+        draws = self._kernel.projected(principal_axes(self._mean, k + 1, 0.5))
         draws = self._smoothed(draws.reshape(len(draws), -1)).reshape(draws.shape)
         draws = unit_rows(draws).swapaxes(0, 1)
         return unit_rows(draws.mean(axis=0)), draws

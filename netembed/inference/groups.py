@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -104,19 +103,19 @@ def cluster(
     check_seed(seed)
     nodes, points = vectors(source)
     fitted, notes = isinstance(source, Result), []
-    space = GroupSpace(source) if fitted and refine and source.dim else None
+    refine = refine and fitted
+    space = GroupSpace(source) if refine and source.dim else None
     if k is None:
-        k, note = _count(source, points, space, method, refine and fitted, seed)
+        k, note = _count(source, points, space, method, refine, seed)
         notes.append(note)
     check_counts(k=k)
     if k > len(nodes):
         raise ValueError(f"k={k} is more than the {len(nodes):,} nodes: ask for fewer groups.")
-    blocks = refine and fitted and weight_scale(source.graph) is None
     if k > 1 and not points.shape[1]:
-        outcome = "the groups start from the graph's spectrum" if blocks else "all are as likely"
+        outcome = "the groups start from the graph's spectrum" if refine else "all are as likely"
         notes.append(f"There are no dimensions to divide, so {outcome}.")
 
-    if k == 1 or not (blocks or points.shape[1]):
+    if k == 1 or not (refine or points.shape[1]):
         return Groups(nodes, np.full((len(nodes), k), 1 / k), tuple(notes))
     if not fitted:
         return Groups(
@@ -124,7 +123,7 @@ def cluster(
         )
     draws = _divisions(source, space, k, method, seed)
     # A block model misreads a graph that has far more groups than it may use.
-    if blocks and not (space and space.least_groups >= FINER * (k + 1)):
+    if refine and not (space and space.least_groups >= FINER * (k + 1)):
         draws = _refined(source.graph, draws, k)
     total = sum((d if d.ndim > 1 else np.eye(k)[d] for d in draws), np.zeros((len(nodes), k)))
     return Groups(nodes, total / total.sum(axis=1, keepdims=True), tuple(notes), draws)
@@ -133,16 +132,22 @@ def cluster(
 def _count(
     source: Any, points: np.ndarray, space: GroupSpace | None, method: str, links: bool, seed: int
 ) -> tuple[int, str]:
-    """The number of groups in the pattern of `links` if that may be read, or among the points."""
-    counts = []
-    if links:
-        least = space.least_groups if space else 1
-        counts.append(count_in_graph(source.graph, seed, least, divided=source.dim > 0))
-    # Weights, direction, or a graph too dense for the count may hold groups that only the fit sees.
-    if not links or source.dim and (counts[0][0] == 1 or weight_scale(source.graph)):
-        points = points @ metric(source) if isinstance(source, Result) else points
-        counts.append(count_in_points(points, method, seed))
-    return max(counts, key=itemgetter(0))
+    """The number of groups among the points or in the pattern of `links`, and a note."""
+
+    def in_points() -> tuple[int, str]:
+        scaled = points @ metric(source) if isinstance(source, Result) else points
+        return count_in_points(scaled, method, seed)
+
+    def in_links() -> tuple[int, str]:
+        least, divided = (space.least_groups, not source.graph.directed) if space else (1, False)
+        return count_in_graph(source.graph, seed, least, divided)
+
+    if not (links and space):
+        return in_links() if links else in_points()
+    # Each sees groups that the other misses. Only the points hold the weights and the direction.
+    first, second = (in_points, in_links) if weight_scale(source.graph) else (in_links, in_points)
+    found = first()
+    return found if found[0] > 1 else second()
 
 
 def _divisions(

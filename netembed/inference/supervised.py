@@ -96,7 +96,7 @@ def classify(result: Result, labels: Any) -> Classes:
     known, mapping = member.any(axis=1), FeatureMap(result)
     x, y = mapping.mean, member[known]
     if len(classes) <= MOST_NEARBY:
-        x = np.hstack([x, _nearby_classes(mapping.walk.matrix, member)])
+        x = np.hstack([x, nearby_classes(mapping.walk.matrix, member)])
     exclusive = bool((y.sum(axis=1) == 1).all())
     with warnings.catch_warnings():
         # One or two examples of each class are the usual case here.
@@ -142,7 +142,7 @@ def regress(result: Result, values: Any, level: float = 0.9) -> Outcomes:
     return Outcomes(result.nodes, mean, sd, mean - reach, mean + reach)
 
 
-def _nearby_classes(walk: sp.csr_array, member: np.ndarray) -> np.ndarray:
+def nearby_classes(walk: sp.csr_array, member: np.ndarray) -> np.ndarray:
     """The classes that walks of one and of two steps end at, without the node's own."""
     known = member.any(axis=1, keepdims=True)
     excess = (known * (member - member.sum(axis=0) / known.sum())).astype(np.float32)

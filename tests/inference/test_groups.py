@@ -1,3 +1,5 @@
+import sys
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,7 +11,8 @@ from sklearn.datasets import make_blobs
 import netembed as ne
 from netembed.graph.generators import planted
 from netembed.inference.blocks import BlockModel
-from netembed.inference.group_count import count_in_graph
+from netembed.inference.group_count import count_in_graph, count_in_span
+from netembed.toolbox.dimension import bethe_hessian_count
 
 METHODS = ["kmeans", "gmm", "kmedoids"]
 
@@ -58,6 +61,40 @@ def test_groups_that_avoid_each_other_are_kept():
     links = np.triu(rng.random((400, 400)) < np.where(groups[:, None] ^ groups == 1, 0.1, 0.003), 1)
     beliefs = BlockModel(ne.as_graph(links | links.T)).memberships(groups, 4)
     assert np.mean(beliefs.argmax(axis=1) == groups) > 0.97
+
+
+def test_the_block_model_reads_groups_that_only_the_weights_hold():
+    rng, groups = np.random.default_rng(0), np.arange(600) % 2
+    links = np.triu(rng.random((600, 600)) < 0.03, 1)
+    weights = links * rng.lognormal(0.8 * (groups[:, None] == groups))
+    damaged = np.where(rng.random(600) < 0.25, 1 - groups, groups)
+    beliefs, rescaled = (
+        BlockModel(ne.as_graph(unit * (weights + weights.T))).memberships(damaged, 2)
+        for unit in (1, 1000)
+    )
+    right = beliefs.argmax(axis=1) == groups
+    assert 0.85 < right.mean() < 0.99
+    assert ne.evaluation.calibration_error(beliefs.max(axis=1), right) < 0.05
+    assert np.allclose(beliefs, rescaled)
+
+
+def test_weights_do_not_hide_the_groups_in_the_pattern(karate):
+    links = karate.graph.adjacency.astype(float)
+    links.data = 1.0 + np.add(*links.nonzero()) % 3
+    weighted = replace(karate, graph=replace(karate.graph, adjacency=links, weighted=True))
+    assert ne.cluster(weighted).k > 1
+
+
+def test_a_span_bounds_the_count_from_below():
+    truth, rng = planted("blocks", 600, 4, 12), np.random.default_rng(0)
+    noise, count = rng.normal(size=(600, 20)), bethe_hessian_count(truth.graph)
+    assert count_in_span(truth.graph, noise) <= count
+    assert 5 <= count_in_span(truth.graph, np.c_[np.eye(5)[truth.groups], noise]) <= count
+
+
+def test_a_tiny_fit_is_divided_without_scikit_learn(karate, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sklearn.cluster", None)
+    assert ne.cluster(karate).k == 2
 
 
 def test_a_random_graph_has_one_group():

@@ -1,8 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.preprocessing import scale
 
 import netembed as ne
+from netembed.inference.closeness import Walk
+from netembed.inference.supervised import nearby_classes
 
 
 def test_features_have_the_width_asked_for(any_fit):
@@ -14,11 +17,22 @@ def test_features_have_the_width_asked_for(any_fit):
 
 def test_features_and_classes_recover_noisy_groups(noisy_groups):
     result, truth = noisy_groups
-    assert ne.evaluation.micro_f1(ne.features(result), truth) > 0.82
+    values = ne.features(result)
+    assert all(ne.evaluation.micro_f1(x, truth) > 0.82 for x in (values, scale(values.astype(float))))
+    assert values.std(axis=0).max() < 3 * values.std(axis=0).min()
     classes = ne.classify(result, dict(enumerate(truth[:200])))
     right, sure = (classes.labels == truth)[200:], classes.probabilities[200:].max(axis=1)
     assert right.mean() > 0.8
     assert abs(sure.mean() - right.mean()) < 0.1
+
+
+def test_nearby_classes_are_those_of_walks_that_do_not_return():
+    graph = ne.datasets.karate()
+    member = np.eye(3, dtype=bool)[np.random.default_rng(0).integers(3, size=34), :2]
+    known, step = member.any(axis=1), graph.adjacency.toarray() / graph.degree[:, None]
+    excess = known[:, None] * (member - member[known].mean(axis=0))
+    expected = np.hstack([step @ excess, (step @ step * (1 - np.eye(34))) @ excess])
+    assert np.allclose(nearby_classes(Walk(graph).matrix, member), expected, atol=1e-6)
 
 
 def test_two_leaders_are_enough_to_split_the_club(karate):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from netembed.toolbox.clustering import METHODS, cluster_points
@@ -17,6 +18,15 @@ def test_separated_groups_are_recovered_in_any_unit(method, unit):
     assert adjusted_rand_score(truth, found.labels) == 1
     assert np.allclose(found.probabilities, np.eye(3)[found.labels], atol=1e-6)
     assert (cdist(points, found.centres).argmin(axis=1) == found.labels).all()
+
+
+@pytest.mark.parametrize("k", [1, 2, 4])
+def test_k_means_of_a_tiny_table_is_as_good_as_scikit_learn_s(k):
+    for seed in range(5):
+        points = np.random.default_rng(seed).normal(size=(40, 2))
+        found = cluster_points(points, k)
+        assert found.cost == pytest.approx(np.sum((points - found.centres[found.labels]) ** 2))
+        assert found.cost < 1.1 * KMeans(k, n_init=10, random_state=0).fit(points).inertia_
 
 
 def test_mixture_memberships_follow_bayes_rule():
