@@ -9,6 +9,7 @@ from jaxtyping import Array
 from netembed.model.config import Config
 from netembed.model.decoder import first_layer, with_first_layer
 from netembed.model.network import Network
+from netembed.model.noise import AXES, evenly_spread
 from netembed.sampler.axes import Relevance, arrange_axes
 from netembed.sampler.kernel import State, init, kinetic_temperature, step
 
@@ -46,7 +47,7 @@ def arrange(
     seed: Array, state: State, network: Network, keep: Array, config: Config
 ) -> tuple[State, Report]:
     temperature = kinetic_temperature(state, network)
-    phase = jax.random.uniform(_key(seed - state.steps.astype(jnp.uint32)), dtype=jnp.float32)
+    phase = evenly_spread(_key(seed + state.steps.astype(jnp.uint32)), AXES, 1)[0]
     state, relevance = arrange_axes(phase, state, network, config, keep)
     return state, Report(relevance, temperature)
 

@@ -11,8 +11,17 @@ from .arrays import namespace
 from .config import Config
 from .decoder import Latent, Params
 from .network import ABSENT, BACKWARD, FORWARD, MUTUAL
-from .outputs import Scores, features, log_sum_exp, partner_features, score
-from .pairs import Listed, Pairs, one_sided, sum_over_partners, take
+from .outputs import (
+    Features,
+    Scores,
+    features,
+    log_sum_exp,
+    pairwise_params,
+    partner_features,
+    score,
+)
+from .pairs import Listed, Pairs
+from .sums import one_sided, sum_over_listed, sum_over_partners
 
 IMPOSSIBLE = -1e9
 
@@ -31,13 +40,15 @@ def log_likelihood(
         one_sided(rows, pairs) if tied else (rows, partner_features(params, latent, config, None))
     )
 
+    def unlisted(params: Params, a: Features, b: Features) -> Array:
+        return as_non_edge(score(params, a, b), pairs.share)
+
+    def listed(params: Params, a: Features, b: Features, pair: Listed) -> Array:
+        return as_listed(params, score(params, a, b), pair, pairs.share)
+
     # Every pair is first charged as a non-edge; the listed ones then take that back.
-    total = sum_over_partners(
-        lambda a, b: as_non_edge(score(params, a, b), pairs.share), own, other, pairs
-    )
-    listed = pairs.listed
-    scores = score(params, take(own, listed.node), take(other, listed.partner))
-    total += jnp.sum(listed.multiplicity * as_listed(params, scores, listed, pairs.share))
+    arguments = (pairwise_params(params), own, other, pairs)
+    total = sum_over_partners(unlisted, *arguments) + sum_over_listed(listed, *arguments)
     return config.likelihood_weight * (0.5 if tied else 1.0) * total
 
 

@@ -18,7 +18,6 @@ ABSENT, FORWARD, BACKWARD, MUTUAL = 1, 2, 4, 8
 # Nodes share their sampled partners in groups of this size, which makes the work a matrix product.
 GROUP = 64
 # A step reads all the neighbours of a node that has few, and one in STRIDE of a hub's.
-
 FEW_NEIGHBOURS, STRIDE = 8, 8
 # Up to these sizes a step reads every pair, or every edge.
 FEW_NODES, FEW_PAIRS = 384, 4096
@@ -31,7 +30,7 @@ WEIGHT_LIMIT = 6.0
 class Strata(NamedTuple):
     """Runs of a node's listed pairs. A step reads one pair from each run."""
 
-    node: Any  # None if run i belongs to node i
+    node: Any
     start: Any
     size: Any
 
@@ -53,7 +52,6 @@ class Network:
     log_weights: Any  # (listed, directions) standardised, NaN without an arc; None if unweighted
     attributes: Any  # (nodes, scores), or None
     strata: Strata
-    prior_strata: Strata
     lottery: Any  # node numbers, hubs repeated, from which partners are drawn
     lottery_size: Any
     per_ticket: Any  # (nodes,) the part of a node that each of its places in the lottery stands for
@@ -63,6 +61,7 @@ class Network:
     share: Any  # the weight of one non-edge
     n_partners: int = field(metadata={"static": True})
     directed: bool = field(metadata={"static": True})
+    in_pieces: bool = field(metadata={"static": True})  # whether a large sum may be a loop
 
 
 def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Network:  # noqa: B008
@@ -99,7 +98,6 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
     exact = not config.adaptive or n_partners == size(n) or listed.nnz <= FEW_PAIRS
     runs = _stratify(listed.indptr, not exact)
     strata = Strata(*(by_pair(part.astype(np.int32)) for part in runs))
-    one_each = Strata(None, by_node(listed.indptr[:-1], np.int32), by_node(degree, np.int32))
     return Network(
         present=by_node(np.ones(n), np.float32),
         side=by_node(side, np.int32),
@@ -110,8 +108,6 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         log_weights=by_pair(log_weights),
         attributes=graph.attributes and by_node(graph.attributes.scores, np.float32),
         strata=strata,
-        # A light prior on the edges alone needs no more than one of them from each node.
-        prior_strata=strata if config.non_edge_prior else one_each,
         lottery=_padded(lottery.astype(np.int32), 3 * size(n)),
         lottery_size=np.int32(len(lottery)),
         per_ticket=by_node(1 / tickets[:n], np.float32),
@@ -121,6 +117,7 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         share=np.float32(min(1.0, config.non_edge_weight * density)),
         n_partners=n_partners,
         directed=graph.directed and tied,
+        in_pieces=tied and jax.default_backend() == "cpu",
     )
 
 

@@ -95,6 +95,12 @@ def partner_features(params: Params, latent: Latent, config: Config, rows: Any) 
     return features(params, take(latent, rows), config)
 
 
+def pairwise_params(params: Params) -> Params:
+    """The part of θ that `score` and the likelihood of a pair read."""
+    by_node = ("hidden", "prior", "level", "norm_gain", "log_spread", "current")
+    return {name: leaf for name, leaf in params.items() if name not in by_node}
+
+
 def link(params: Params, squared_distance: Array) -> Array:
     """How far the log odds fall with distance: a Box-Cox curve from a logarithm to a line."""
     xp = namespace(squared_distance, params["tail"], params["log_core"])
@@ -104,24 +110,25 @@ def link(params: Params, squared_distance: Array) -> Array:
 
 @jax.custom_jvp
 def _box_cox(square: Array, tail: Array, core: Array) -> Array:
-    xp = namespace(square, tail, core)
-    return (core + PIVOT) / tail * (xp.exp(tail * _log_ratio(square, core)) - 1)
+    return _box_cox_stages(square, tail, core)[-1]
 
 
 @_box_cox.defjvp
 def _box_cox_jvp(primals: tuple[Array, ...], tangents: tuple[Array, ...]) -> tuple[Array, Array]:
     """By hand, since automatic differentiation makes twice as many passes over the pairs."""
-    (square, tail, core), value = primals, _box_cox(*primals)
-    log_ratio, pivot = _log_ratio(square, core), core + PIVOT
-    power = jnp.exp(tail * log_ratio)
+    (square, tail, core), (log_ratio, power, value) = primals, _box_cox_stages(*primals)
+    pivot = core + PIVOT
     by_square = pivot * power / (core + square)
     by_tail = (pivot * power * log_ratio - value) * (1 / tail)
     by_core = by_square - power + value * (1 / pivot)
     return value, by_square * tangents[0] + by_tail * tangents[1] + by_core * tangents[2]
 
 
-def _log_ratio(square: Array, core: Array) -> Array:
-    return namespace(square, core).log((core + square) * (1 / (core + PIVOT)))
+def _box_cox_stages(square: Array, tail: Array, core: Array) -> tuple[Array, Array, Array]:
+    xp, pivot = namespace(square, tail, core), core + PIVOT
+    log_ratio = xp.log((core + square) * (1 / pivot))
+    power = xp.exp(tail * log_ratio)
+    return log_ratio, power, pivot / tail * (power - 1)
 
 
 def score(params: Params, own: Features, other: Features) -> Scores:

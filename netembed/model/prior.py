@@ -8,12 +8,15 @@ from .arrays import constant, inner, namespace
 from .config import Config
 from .decoder import Latent, Params
 from .likelihood import is_edge, softplus
-from .pairs import Pairs, one_sided, sum_over_partners, take
+from .pairs import Pairs, take
+from .sums import one_sided, sum_over_partners
 
 # An attribute score counts only by what it explains beyond this multiple of chance.
 CHANCE_MARGIN = 3.0
 # However well the attributes predict z, the edges must be free to overrule them.
 MOST_EXPLAINED = 0.9
+# A sample of the edges may be thinned until one of them weighs this much in equation 7.
+HEAVIEST_EDGE = 0.064
 
 
 def log_prior(params: Params, latent: Latent, pairs: Pairs, config: Config) -> Float[Array, ""]:
@@ -61,10 +64,15 @@ def _surprise(params: Params, z: Array, attributes: Array | None) -> Array:
 def _neighbour_prior(z: Array, pairs: Pairs, config: Config) -> Array:
     # Free outputs list an arc from its first node alone, so their sum need not be symmetric.
     own, other = one_sided(z, pairs) if config.output == "tied" else (z, z)
-    listed = pairs.prior_listed
+    listed = pairs.listed
+    stride = min(int(HEAVIEST_EDGE / config.edge_prior), len(listed.node))
+    if pairs.sampled and stride > 1 and not config.non_edge_prior:
+        rows = jnp.arange(0, len(listed.node), stride) + (pairs.phase * stride).astype(jnp.int32)
+        inside, listed = rows < len(listed.node), take(listed, rows)
+        listed = listed._replace(multiplicity=stride * inside * listed.multiplicity)
     product = inner(take(own, listed.node), take(other, listed.partner))
     total = -jnp.sum(listed.multiplicity * is_edge(listed) * softplus(-product))
     if non_edge_weight := config.non_edge_prior:
-        everyone = sum_over_partners(lambda a, b: softplus(inner(a, b)), own, other, pairs)
+        everyone = sum_over_partners(lambda _, a, b: softplus(inner(a, b)), {}, own, other, pairs)
         total -= non_edge_weight * (everyone - jnp.sum(listed.multiplicity * softplus(product)))
     return total

@@ -10,12 +10,13 @@ from netembed.model.config import Config
 from netembed.model.decoder import Latent, Params, init_hidden
 from netembed.model.likelihood import log_likelihood
 from netembed.model.network import Network
+from netembed.model.noise import OFFSETS, POSITIONS, normal_noise, white_noise
 from netembed.model.outputs import count_offsets, init_output
 from netembed.model.pairs import sample_pairs
 from netembed.model.prior import log_prior
 
 from .learning import Learner, init_learner, learn
-from .sghmc import Motion, at_rest, cheap_noise, sghmc_step
+from .sghmc import Motion, at_rest, sghmc_step
 
 # The share of its learning rate that θ keeps after an adaptive warm-up.
 SETTLED_RATE = 0.2
@@ -88,8 +89,8 @@ def init(
 
 def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> tuple[State, Info]:
     """Advance z and θ once. `config` is static; everything else may be traced or batched."""
-    pair_key, noise_key = jax.random.split(key)
-    pairs = sample_pairs(pair_key, network)
+    # The pairs and the noise come from different streams of the key.
+    pairs = sample_pairs(key, network)
 
     def log_density(params: Params, latent: Latent) -> Array:
         likelihood = log_likelihood(params, latent, pairs, config)
@@ -98,7 +99,7 @@ def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> t
     value, (theta_slope, slope) = jax.value_and_grad(log_density, (0, 1))(
         state.params, state.latent
     )
-    state = move(noise_key, state, slope, network, config)
+    state = move(key, state, slope, network, config)
     if not config.adaptive:
         # The published order takes θ's gradient at the new z. Sharing one gradient halves the work.
         theta_slope = jax.grad(log_density)(state.params, state.latent)
@@ -113,13 +114,12 @@ def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> t
 
 def move(key: PRNGKeyArray, state: State, slope: Latent, network: Network, config: Config) -> State:
     """The SGHMC half of a step: move z and the offsets along `slope`, with θ fixed."""
-    (n, dim), kinds = state.latent.z.shape, state.latent.offsets.shape[1]
-    curvature: tuple[Array | None, Array | None]
-    if config.adaptive:
-        noise, curvature = cheap_noise(key, (n, dim + kinds)), _curvature(state, network)
-    else:
-        noise, curvature = jax.random.normal(key, (n, dim + kinds), jnp.float32), (None, None)
-    noise *= network.present[:, None]
+    curvature = _curvature(state, network) if config.adaptive else (None, None)
+    draw = white_noise if config.adaptive else normal_noise
+    noise = [
+        draw(key, stream, part.shape) * network.present[:, None]
+        for stream, part in zip((POSITIONS, OFFSETS), state.latent, strict=True)
+    ]
     settings = {
         name: config.at(name, state.steps) for name in ("step_size", "friction", "temperature")
     }
@@ -127,7 +127,7 @@ def move(key: PRNGKeyArray, state: State, slope: Latent, network: Network, confi
         state.latent.z,
         state.z_motion,
         slope.z * state.active,
-        noise[:, :dim] * state.active,
+        noise[0] * state.active,
         curvature=curvature[0],
         **settings,
     )
@@ -135,7 +135,7 @@ def move(key: PRNGKeyArray, state: State, slope: Latent, network: Network, confi
         state.latent.offsets,
         state.offset_motion,
         slope.offsets,
-        noise[:, dim:],
+        noise[1],
         curvature=curvature[1],
         **settings,
     )

@@ -27,13 +27,13 @@ def select_dimension(importance: np.ndarray, information: np.ndarray, config: Co
     return int(np.sum(importance > importance_threshold(importance, information, config)))
 
 
-def fewest_dimensions(candidates: int, progress: float) -> int:
+def fewest_dimensions(candidates: int, progress: float, in_play: int = 0) -> int:
     """How far the dimensions may have been cut by this share of the warm-up.
 
     The rest take up what a dropped one held, and the fewer they are the longer that takes. So the
-    floor's reciprocal rises at a steady pace.
+    floor's reciprocal rises at a steady pace, and one cut takes a quarter of those `in_play`.
     """
     if progress >= CLOSES:
         return 0
     elapsed = max(progress - OPENS, 0) / (CLOSES - OPENS)
-    return round(1 / (1 / candidates + elapsed))
+    return max(round(1 / (1 / candidates + elapsed)), 3 * in_play // 4)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, PRNGKeyArray
+from jaxtyping import Array
 
 # How fast the estimate of the gradient's noise forgets.
 NOISE_RATE = 0.03
@@ -59,15 +59,3 @@ def sghmc_step(
     kept = (1 - step_size * friction) * motion.momentum
     momentum = kept + step_size * push + jnp.sqrt(heat) * noise
     return position + step_size * scale * momentum, motion._replace(momentum=momentum)
-
-
-def cheap_noise(key: PRNGKeyArray, shape: tuple[int, int]) -> Array:
-    """Uniform noise of unit variance, four numbers to a random word.
-
-    The momentum sums the noise of many steps, so only its variance matters.
-    """
-    rows, columns = shape
-    words = jax.random.bits(key, (-(-rows // 4), columns), jnp.uint32)
-    shifts = jnp.arange(0, 32, 8, dtype=jnp.uint32)[:, None]
-    octets = ((words[:, None] >> shifts) & 255).reshape(-1, columns)[:rows]
-    return (octets.astype(jnp.int32).astype(jnp.float32) - 127.5) * (12 / (256**2 - 1)) ** 0.5

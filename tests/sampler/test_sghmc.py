@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from scipy.linalg import solve_discrete_lyapunov
 
-from netembed.sampler.sghmc import at_rest, cheap_noise, sghmc_step
+from netembed.model.noise import normal_noise, white_noise
+from netembed.sampler.sghmc import at_rest, sghmc_step
 
 CHAINS, STEPS = 4000, 300
 MEAN = 3.0
@@ -29,10 +30,10 @@ def final_positions(step_size, friction, temperature, gradient_sd, adaptive):
         gradient = (MEAN - position) / VARIANCE + gradient_sd * jax.random.normal(
             gradient_key, SHAPE
         )
-        draw = cheap_noise if adaptive else jax.random.normal
+        draw = white_noise if adaptive else normal_noise
         settings = {"step_size": size, "friction": drag, "temperature": heat}
         settings["curvature"] = 1 / VARIANCE if adaptive else None
-        return sghmc_step(position, motion, gradient, draw(noise_key, SHAPE), **settings), None
+        return sghmc_step(position, motion, gradient, draw(noise_key, 0, SHAPE), **settings), None
 
     start, keys = jnp.zeros(SHAPE, jnp.float32), jax.random.split(jax.random.key(0), STEPS)
     settings = (jnp.broadcast_to(value, STEPS) for value in (step_size, friction, temperature))
@@ -93,12 +94,3 @@ def test_schedules_end_at_their_last_values(adaptive, gradient_sd):
         ramp(0.5, 0.1), ramp(0.3, 1.0), ramp(4.0, 0.5), gradient_sd, adaptive
     )
     assert_gaussian(positions, 0.5 * VARIANCE)
-
-
-def test_cheap_noise_is_white_with_unit_variance():
-    noise = np.asarray(cheap_noise(jax.random.key(0), (4 * CHAINS + 1, 2)))
-    assert noise.shape == (4 * CHAINS + 1, 2)
-    # Four consecutive rows share a random word.
-    together = noise[:-1].reshape(CHAINS, 8)
-    assert np.abs(together.mean(axis=0)).max() < 4 / CHAINS**0.5
-    np.testing.assert_allclose(np.cov(together.T), np.eye(8), atol=4 / CHAINS**0.5)

@@ -1,0 +1,51 @@
+"""Uniform numbers for every step, from a hash that fuses into the arithmetic that uses them.
+
+JAX's own generator would be a tenth of a step's time, and a fifth of its compilation.
+"""
+
+import math
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, PRNGKeyArray
+
+# 2**32 over the golden ratio. Its multiples spread evenly.
+GOLDEN = np.uint32(2654435769)
+# The independent streams of one key.
+PARTNERS, NEIGHBOURS, PRIOR, POSITIONS, OFFSETS, AXES = range(6)
+
+
+def evenly_spread(key: PRNGKeyArray, stream: int, size: int) -> Array:
+    """Numbers in [0, 1), each of them uniform, that together leave no large gap."""
+    return _fraction(_word(key, stream, 0) + GOLDEN * jnp.arange(size, dtype=jnp.uint32))
+
+
+def white_noise(key: PRNGKeyArray, stream: int, shape: tuple[int, ...]) -> Array:
+    """Uniform noise of unit variance. A momentum sums many steps' noise, which makes it normal."""
+    count = jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape)
+    words = _mix(count * (_word(key, stream, 0) | 1) + _word(key, stream, 1))
+    return (_fraction(words) - 0.5) * 12**0.5
+
+
+def normal_noise(key: PRNGKeyArray, stream: int, shape: tuple[int, ...]) -> Array:
+    """The slower noise of the published updates."""
+    return jax.random.normal(jax.random.fold_in(key, stream), shape, jnp.float32)
+
+
+def _word(key: PRNGKeyArray, stream: int, place: int) -> Array:
+    word = jnp.uint32(2 * stream + place + 1) * GOLDEN
+    for part in jax.random.key_data(key):
+        word = _mix(word ^ part)
+    return word
+
+
+def _mix(word: Array) -> Array:
+    """MurmurHash3's last stage, in which each bit of the input flips half those of the output."""
+    word = (word ^ (word >> 16)) * np.uint32(0x85EBCA6B)
+    word = (word ^ (word >> 13)) * np.uint32(0xC2B2AE35)
+    return word ^ (word >> 16)
+
+
+def _fraction(words: Array) -> Array:
+    return (words >> 8).astype(jnp.int32).astype(jnp.float32) * 2.0**-24
