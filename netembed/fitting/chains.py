@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from typing import Any
 
 import jax
@@ -13,11 +14,8 @@ from netembed.model.network import Network
 from netembed.sampler.kernel import State
 
 from . import rounds
+from .compiler import compiled
 from .start import Start
-
-_begin = jax.jit(rounds.begin, static_argnames="config")
-_advance = jax.jit(rounds.advance, static_argnames="config", donate_argnames="state")
-_arrange = jax.jit(rounds.arrange, static_argnames="config", donate_argnames="state")
 
 
 class Chains:
@@ -30,31 +28,41 @@ class Chains:
         self.network, self.config, self.seeds = jax.device_put(network), config, seeds
         self.states: list[State] = []
         self.pool = ThreadPoolExecutor(max(min(len(seeds), os.cpu_count() or 1), 2))
-        # Compile in the background, while the caller works out the start.
-        state = state_shapes(network, config)
-        self._compiling = [
-            self.pool.submit(
-                jitted.lower(seeds[0], state, self.network, np.int32(0), config).compile
-            )
-            for jitted in (_advance, _arrange)
+        self._advance = compiled(rounds.advance, donate="state")
+        self._arrange = compiled(rounds.arrange, donate="state", brief=True)
+        self._compiling: list[Future[Any]] = []
+
+    def compile_ahead(self, width: int) -> None:
+        """Compile for states of this width in the background, while the caller does other work."""
+
+        def compile_one(jitted: Any) -> None:
+            state = state_shapes(self.network, replace(self.config, max_dim=width))
+            jitted.lower(self.seeds[0], state, self.network, np.int32(0), self.config).compile()
+
+        self._compiling += [
+            self.pool.submit(compile_one, f) for f in (self._advance, self._arrange)
         ]
 
     def begin(self, start: Start | None, warmup: int) -> None:
         arguments = (start, self.network, np.int32(warmup), self.config)
-        self.states = [_begin(seed, *arguments) for seed in self.seeds]
+        self.states = [compiled(rounds.begin, brief=True)(seed, *arguments) for seed in self.seeds]
 
-    def advance(self, steps: int, keep: int) -> rounds.Report:
-        """Take `steps` steps, then keep `keep` axes. The reports are stacked by chain."""
+    def advance(self, steps: int) -> None:
+        self.states = self._on_each(self._advance, steps)
 
-        def run(seed: np.ndarray, state: State) -> tuple[State, rounds.Report]:
-            state = _advance(seed, state, self.network, np.int32(steps), self.config)
-            state, report = _arrange(seed, state, self.network, np.int32(keep), self.config)
-            return state, jax.device_get(report)
-
-        wait(self._compiling)
-        states, reports = zip(*self.pool.map(run, self.seeds, self.states), strict=True)
+    def arrange(self, keep: int) -> rounds.Report:
+        """Put the axes in order and keep `keep` of them. The reports are stacked by chain."""
+        states, reports = zip(*self._on_each(self._arrange, keep), strict=True)
         self.states = list(states)
         return stack(reports)
+
+    def _on_each(self, jitted: Any, count: int) -> list[Any]:
+        def run(seed: np.ndarray, state: State) -> Any:
+            arguments = (seed, state, self.network, np.int32(count), self.config)
+            return jax.block_until_ready(jitted(*arguments))
+
+        wait(self._compiling)
+        return list(self.pool.map(run, self.seeds, self.states))
 
     def fetch(self, part: Callable[[State], Any]) -> Any:
         """A part of every chain's state, stacked on the host."""
@@ -65,7 +73,8 @@ class Chains:
 
 
 def state_shapes(network: Network, config: Config) -> State:
-    return _begin.eval_shape(np.zeros(2, np.uint32), None, network, np.int32(0), config)
+    begin = compiled(rounds.begin, brief=True)
+    return begin.eval_shape(np.zeros(2, np.uint32), None, network, np.int32(0), config)
 
 
 def stack(trees: Any) -> Any:

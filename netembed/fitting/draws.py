@@ -58,6 +58,13 @@ class Draws:
     def stored(self) -> Stored:
         return jax.tree.map(lambda leaf: leaf[:, : self.count], self.store)
 
+    def unaligned(self) -> Aligned:
+        """The draws on their own axes, which is enough for scoring pairs."""
+        (z, offsets), params, _ = self.stored()
+        dim = z.shape[-1]
+        params = with_first_layer(params, kernel=first_layer(params)["kernel"][..., :dim, :])
+        return Aligned(z, offsets, params, np.zeros(dim), np.zeros(dim))
+
     def aligned(self, principal: bool) -> Aligned:
         """Turn every draw to common axes, in order of importance. W¹ turns too, so q stays."""
         (z, offsets), params, relevance = self.stored()

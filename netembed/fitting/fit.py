@@ -15,6 +15,7 @@ from netembed.model.network import prepare
 from netembed.toolbox.checks import check_dim
 
 from .checkpoint import Checkpoint, held_interrupts
+from .narrowing import NARROW, can_narrow
 from .notes import describe
 from .plan import make_plan
 from .result import Result
@@ -67,16 +68,18 @@ def fit(
     network, most = prepare(graph, config, pad=True), graph.n_nodes - 1
     keeper = Checkpoint(checkpoint, network, config, int(seed), dim, effort)
     snapshot = keeper.read()
-    candidates = (
-        snapshot.evidence.shape[1] if snapshot else min(max(config.max_dim, dim or 0), most)
-    )
+    ceiling = MAX_CEILING
+    if effort == "quick" and can_narrow(graph.n_nodes, config):
+        config, ceiling = replace(config, max_dim=NARROW), NARROW
+    first = min(max(config.max_dim, dim or 0), most)
+    candidates = snapshot.evidence.shape[1] if snapshot else first
     while True:
         settings = replace(config, max_dim=candidates)
         run = Run(
             graph, network, settings, make_plan(network, settings, effort, dim), seed, dim, mesh
         )
         # Free output units overfit, so more candidates would only survive as well.
-        can_rise = dim is None and config.output == "tied" and candidates < min(MAX_CEILING, most)
+        can_rise = dim is None and config.output == "tied" and candidates < min(ceiling, most)
         if snapshot:
             run.restore(snapshot)
         else:
@@ -86,13 +89,13 @@ def fit(
             result = run.result()
             keeper.remove()
             return replace(result, notes=describe(result, dim, config.max_dim, effort))
-        candidates, snapshot = min(2 * candidates, MAX_CEILING, most), None
+        candidates, snapshot = min(2 * candidates, ceiling, most), None
 
 
 def _drive(run: Run, keeper: Checkpoint, can_rise: bool, progress: bool) -> None:
     """Advance to the end, or only through the warm-up if that calls for more candidates."""
     options = {"unit": "step", "delay": PATIENCE, "leave": False, "disable": not progress}
-    bar = tqdm(total=run.plan.steps, initial=run.steps, **options)
+    bar = tqdm(total=run.plan.most_steps, initial=run.steps, **options)
     with bar, held_interrupts() as pressed:
         while not (run.done or can_rise and run.warm and run.dim == run.config.max_dim):
             run.advance()

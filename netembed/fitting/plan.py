@@ -1,6 +1,8 @@
-"""How long the chains run, and how many draws are kept."""
+"""How long the chains warm up, and when they have drawn enough."""
 
+import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,18 +11,30 @@ from netembed.model.config import Config
 from netembed.model.network import Network
 from netembed.model.outputs import count_offsets
 
-# Steps of warm-up and of sampling on a large graph.
+
+class Effort(NamedTuple):
+    """What is asked of a graph whose step reads `USUAL_WORK` pairs."""
+
+    chains: int
+    warmup: int
+    ess: float  # the effective sample size that ends the fit; 0 takes the fewest draws
+    most_longer: float  # how many times as much a small graph gets
+
+
 EFFORTS = {
-    "quick": (150, 40),
-    "standard": (450, 240),
-    "thorough": (2000, 1200),
+    "quick": Effort(2, 150, 0, 1.0),
+    "standard": Effort(2, 360, 45, 3.0),
+    "thorough": Effort(4, 2000, 300, 2.0),
 }
-# Below this many pairs a step, compiling takes longer than running, so the chains run longer.
-SMALL, MOST_LONGER = 3e5, 6.0
-# Above this mean degree the gradient's noise slows the chains, so they draw for longer.
+# Small graphs get more, since compiling takes longer than running. Large ones get less, down to
+# this share, since the decoder and the dimension are soon clear from so many edges.
+USUAL_WORK, LEAST_SHARE = 9e5, 0.25
+# The chains give up at this multiple of the fewest draws that could be enough, or sooner if large.
+PATIENCE = 3
+# Above this mean degree the gradient's noise slows the chains, so they are given longer.
 DENSE, MOST_DENSER = 60, 3.0
-ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS = 10, 20, 100
-MIN_DRAWS, MAX_DRAWS = 10, 100
+ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS = 10, 8, 50
+THIN, QUICK_THIN, MIN_DRAWS, QUICK_DRAWS = 8, 4, 10, 4
 
 
 @dataclass(frozen=True)
@@ -29,7 +43,9 @@ class Plan:
 
     chains: int
     warmup_rounds: tuple[int, ...]  # the number of steps in each
-    draws: int
+    ess: float
+    least_draws: int
+    most_draws: int
     thin: int
     bytes_per_draw: tuple[int, int]  # over all chains: for each dimension, and besides
     max_bytes: float
@@ -39,48 +55,52 @@ class Plan:
         return sum(self.warmup_rounds)
 
     @property
-    def steps(self) -> int:
-        return self.warmup + self.draws * self.thin
+    def most_steps(self) -> int:
+        return self.warmup + self.most_draws * self.thin
 
     def draws_that_fit(self, dim: int) -> float:
         return self.max_bytes / (self.bytes_per_draw[0] * dim + self.bytes_per_draw[1])
 
     def within_memory(self, dim: int) -> "Plan":
         """The same steps, thinned until the draws fit in the budget."""
-        draws = int(min(self.draws, max(self.draws_that_fit(dim), 2)))
-        return replace(self, draws=draws, thin=self.draws * self.thin // draws)
+        most = int(min(self.most_draws, max(self.draws_that_fit(dim), 2)))
+        least, thin = min(self.least_draws, most), self.most_draws * self.thin // most
+        return replace(self, least_draws=least, most_draws=most, thin=thin)
 
 
 def make_plan(network: Network, config: Config, effort: str, dim: int | None) -> Plan:
     check_choice("effort", str(effort), EFFORTS)
-    n = len(network.present)
+    asked = EFFORTS[effort]
     # A listed pair costs about as much as four of the others.
-    work = n * network.n_partners + 4 * len(network.strata.size)
-    longer = 1.0 if effort == "quick" else float(np.clip(SMALL / work, 1, MOST_LONGER))
-    warmup, sampling = (int(longer * steps) for steps in EFFORTS[effort])
-    if effort != "quick":
-        density = np.clip(network.n_listed / network.present.sum() / DENSE, 1, MOST_DENSER)
-        sampling = max(sampling, int(density * EFFORTS[effort][1]))
-    warmup = config.warmup or warmup
+    work = len(network.present) * network.n_partners + 4 * len(network.strata.size)
+    longer = float(np.clip(math.sqrt(USUAL_WORK / work), LEAST_SHARE, asked.most_longer))
+    chains, warmup = config.chains or asked.chains, config.warmup or int(longer * asked.warmup)
     rounds = int(np.clip(warmup // ROUND_STEPS, min(warmup, MIN_ROUNDS), MAX_ROUNDS))
-    chains = config.chains or (4 if effort == "thorough" else 2)
-    draws = config.draws or int(np.clip(sampling // 8, MIN_DRAWS, MAX_DRAWS))
+
+    ess = longer * asked.ess
+    denser = np.clip(network.n_listed / network.present.sum() / DENSE, 1, MOST_DENSER)
+    thin = config.thin or (int(denser * THIN) if ess else QUICK_THIN)
+    least = max(math.ceil(ess / chains), MIN_DRAWS) if ess else QUICK_DRAWS
+    most = int(least * min(longer / LEAST_SHARE, PATIENCE)) if ess else least
+
     units = 0 if config.output == "tied" else (config.hidden or (config.max_dim,))[-1] + 1
     column = 4 * chains * int(network.present.sum())
     plan = Plan(
         chains,
         tuple(np.diff(np.linspace(0, warmup, rounds + 1).astype(int)).tolist()),
-        draws,
-        config.thin or max(sampling // draws, 1),
+        ess,
+        config.draws or least,
+        config.draws or most,
+        thin,
         (column, column * (count_offsets(network, config) + units)),
         config.max_draws_gb * 1e9,
     )
     widest = config.max_dim if dim is None else dim
-    if config.draws and draws > plan.draws_that_fit(widest):
-        needed = config.max_draws_gb * draws / plan.draws_that_fit(widest)
+    if config.draws and config.draws > plan.draws_that_fit(widest):
+        needed = config.max_draws_gb * config.draws / plan.draws_that_fit(widest)
         raise ValueError(
-            f"{chains * draws:,} draws of up to {widest} dimensions would take {needed:,.3g} GB, "
-            f"over max_draws_gb={config.max_draws_gb:g}: raise that, or keep fewer draws and "
-            "raise thin."
+            f"{chains * config.draws:,} draws of up to {widest} dimensions would take "
+            f"{needed:,.3g} GB, over max_draws_gb={config.max_draws_gb:g}: raise that, or keep "
+            "fewer draws and raise thin."
         )
     return plan

@@ -1,5 +1,6 @@
 """One pass of the chains: the warm-up, in which dimensions are dropped, and then the draws."""
 
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,7 +14,9 @@ from netembed.sampler.kernel import RUNAWAY, State
 from netembed.sampler.selection import fewest_dimensions, select_dimension
 
 from .chains import Chains, stack, unstack
-from .draws import Draws, Stored
+from .diagnostics import diagnose
+from .draws import Aligned, Draws, Stored
+from .narrowing import NARROW, can_narrow, narrowed
 from .plan import Plan
 from .result import History, Result
 from .rounds import Report
@@ -24,6 +27,9 @@ from .start import spectral_start
 FRESH = 0.5
 # After this share of the warm-up, the chains could not settle from another drop.
 LAST_DROP = 0.9
+DRAWS_PER_ROUND = 3
+# Convergence is judged each time that the draws have grown by this factor.
+GROWTH = 1.2
 
 
 class Snapshot(NamedTuple):
@@ -57,10 +63,10 @@ class Run:
             self.rng.integers(2**32, size=(plan.chains, 2), dtype=np.uint32),
         )
         self.chains = Chains(*arguments) if mesh is None else ShardedChains(*arguments, mesh)
-        self.dim = config.max_dim
+        self.dim, self.narrows = config.max_dim, can_narrow(graph.n_nodes, config)
         self.evidence = np.zeros((2, self.dim))  # G_j and I_j, smoothed over the rounds
         self.history: list[History] = []
-        self.draws = Draws(graph.n_nodes)
+        self.draws, self.done = Draws(graph.n_nodes), False
 
     @property
     def steps(self) -> int:
@@ -70,52 +76,92 @@ class Run:
     def warm(self) -> bool:
         return self.steps >= self.plan.warmup
 
-    @property
-    def done(self) -> bool:
-        return self.warm and len(self.draws) == self.plan.within_memory(self.dim).draws
-
     def begin(self) -> None:
+        self.chains.compile_ahead(self.dim)
         start = None
         if self.config.start == "spectral":
             start = spectral_start(self.graph, self.dim, self.rng)
             start = start._replace(
                 z=np.pad(start.z, ((0, self.padded_size - len(start.z)), (0, 0)))
             )
+        if self.narrows:
+            self.chains.compile_ahead(NARROW)
         self.chains.begin(start, self.plan.warmup)
 
     def advance(self) -> None:
-        drawing, plan = self.warm, self.plan.within_memory(self.dim)
-        steps = plan.thin if drawing else plan.warmup_rounds[len(self.history)]
-        keep = self.dim if drawing else self._next_dimension(steps)
-        report = self.chains.advance(steps, keep)
+        if self.warm:
+            self._draw()
+        else:
+            self._warm_up()
+
+    def _warm_up(self) -> None:
+        steps = self.plan.warmup_rounds[len(self.history)]
+        keep, fresh = self._next_dimension(steps), FRESH if self.history else 1
+        self.chains.advance(steps)
+        latest = self._record(self.chains.arrange(keep), steps)
+        # A dropped axis keeps the figures that it was dropped for.
+        self.evidence[:, :keep] += fresh * (latest - self.evidence)[:, :keep]
+        if self.narrows and keep <= NARROW < self.dim:
+            self._narrow(keep)
+        self.dim = keep
+
+    def _narrow(self, keep: int) -> None:
+        states = unstack(self.chains.fetch(lambda state: state))
+        self.chains.restore(stack([narrowed(state, self.config) for state in states]))
+        # This gives the step for θ its curvature again.
+        self.chains.arrange(keep)
+
+    def _draw(self) -> None:
+        plan = self.plan.within_memory(self.dim)
+        count = min(DRAWS_PER_ROUND, self._next_judgement(len(self.draws) + 1) - len(self.draws))
+        for number in range(count):
+            self.chains.advance(plan.thin)
+            if number == 0:
+                report = self.chains.arrange(self.dim)
+                self._record(report, count * plan.thin)
+            latent, params = self.chains.fetch(lambda state: (state.latent, state.params))
+            self.draws.add(latent, params, report.relevance, self.dim, plan.most_draws)
+        self._judge()
+
+    def _next_judgement(self, draws: int) -> int:
+        plan = self.plan.within_memory(self.dim)
+        due = plan.least_draws
+        while due < draws:
+            due = math.ceil(GROWTH * due)
+        return min(due, plan.most_draws)
+
+    def _judge(self) -> None:
+        """Stop once the chains agree and have drawn enough, or when the plan gives up on that."""
+        count = len(self.draws)
+        self.done = count == self.plan.within_memory(self.dim).most_draws
+        if not self.done and count == self._next_judgement(count):
+            found = diagnose(self._result(self.draws.unaligned()))
+            self.done = found.converged and found.ess >= self.plan.ess
+
+    def _record(self, report: Report, steps: int) -> np.ndarray:
+        """Add a round to the history, and return its G_j and I_j."""
         self._check(report, steps)
         information, squares = np.diagonal(report.relevance, axis1=2, axis2=3).mean(axis=1).clip(0)
         latest = np.stack([np.sqrt(squares), information])
-        if drawing:
-            latent, params = self.chains.fetch(lambda state: (state.latent, state.params))
-            self.draws.add(latent, params, report.relevance, self.dim, plan.draws)
-        else:
-            # A dropped axis keeps the figures that it was dropped for.
-            fresh = FRESH if self.history else 1
-            self.evidence[:, :keep] += fresh * (latest - self.evidence)[:, :keep]
+        latest = np.pad(latest, ((0, 0), (0, self.config.max_dim - len(squares))))
         row = (self.steps + steps, self.dim, *latest, report.temperature.mean())
         self.history.append(History(*map(np.asarray, row)))
-        self.dim = keep
+        return latest
 
     def _next_dimension(self, steps: int) -> int:
         wanted, warmup = self.fixed_dim, self.plan.warmup
         if self.steps > LAST_DROP * warmup:
             return self.dim
-        if wanted is None:
-            importance, information = self.evidence[:, : self.dim]
-            # Before the first round there is no evidence against any dimension.
-            passed = select_dimension(importance, information, self.config)
-            wanted = passed if self.history else self.dim
-        floor = fewest_dimensions(self.config.max_dim, (self.steps + steps) / warmup)
-        return min(self.dim, max(wanted, floor))
+        if wanted is None and self.history:
+            # The smoothed evidence lags behind a dimension that is gaining.
+            latest = self.history[-1].importance, self.history[-1].information
+            importance, information = np.maximum(self.evidence, latest)[:, : self.dim]
+            wanted = select_dimension(importance, information, self.config)
+        floor = fewest_dimensions(self.config.max_dim, (self.steps + steps) / warmup, self.dim)
+        return min(self.dim, max(self.dim if wanted is None else wanted, floor))
 
     def _check(self, report: Report, steps: int) -> None:
-        first, last = self.steps + 1, self.steps + steps
+        first, last = self.steps + min(steps, 1), self.steps + steps
         finite = all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(report))
         limit = RUNAWAY * max(float(self.config.at("temperature", last)), 1)
         if finite and report.temperature.max() < limit:
@@ -137,15 +183,21 @@ class Run:
         self.dim, self.evidence = int(snapshot.dim), snapshot.evidence
         self.history = unstack(snapshot.history)
         if snapshot.draws is not None:
-            self.draws.extend(snapshot.draws, self.plan.within_memory(self.dim).draws)
+            self.draws.extend(snapshot.draws, self.plan.within_memory(self.dim).most_draws)
+            self._judge()
 
     def result(self) -> Result:
-        plan, aligned = self.plan.within_memory(self.dim), self.draws.aligned(self.config.adaptive)
-        used = {name: getattr(plan, name) for name in ("chains", "warmup", "draws", "thin")}
+        # The last draws came after the last report, which would have shown a divergence.
+        self._check(self.chains.arrange(self.dim), 0)
+        return self._result(self.draws.aligned(self.config.adaptive))
+
+    def _result(self, aligned: Aligned) -> Result:
+        plan = self.plan.within_memory(self.dim)
+        used = {name: getattr(plan, name) for name in ("chains", "warmup", "thin")}
         importance, information = self.evidence[:, self.dim :]
         return Result(
             self.graph,
-            replace(self.config, **used),
+            replace(self.config, draws=len(self.draws), **used),
             aligned.z,
             aligned.offsets,
             aligned.params,

@@ -1,6 +1,7 @@
 """Running chains across a mesh of devices, in one process or several."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -41,18 +42,17 @@ class ShardedChains:
         # A plain Mesh has automatic axes, whatever the caller's has.
         self.mesh = Mesh(mesh.devices, mesh.axis_names)
         self.config, self.everywhere = config, NamedSharding(self.mesh, PartitionSpec())
+        # A loop over pieces of the nodes would make the devices take turns.
+        network = replace(network, in_pieces=False)
         self.network = jax.device_put(network, self._layout(network))
         self.seeds = jax.device_put(seeds, self._layout(seeds[0], "chains"))
         self.layout = self._layout(state_shapes(network, config), "chains")
+        self._advance = self._batched(rounds.advance, self.layout)
+        self._arrange = self._batched(rounds.arrange, (self.layout, self.everywhere))
 
-        def one_round(seed: Any, state: State, network: Network, steps: Any, keep: Any) -> Any:
-            state = rounds.advance(seed, state, network, steps, config)
-            return rounds.arrange(seed, state, network, keep, config)
-
-        batched = jax.vmap(one_round, (0, 0, None, None, None))
-        self._round = jax.jit(
-            batched, out_shardings=(self.layout, self.everywhere), donate_argnums=1
-        )
+    def _batched(self, function: Callable[..., Any], layout: Any) -> Any:
+        batched = jax.vmap(partial(function, config=self.config), (0, 0, None, None))
+        return jax.jit(batched, out_shardings=layout, donate_argnums=1)
 
     def _layout(self, tree: Any, *leading: str) -> Any:
         """Split the arrays that have a row for each node or pair; copy the small ones."""
@@ -65,15 +65,20 @@ class ShardedChains:
 
         return jax.tree.map(sharding, tree)
 
+    def compile_ahead(self, width: int) -> None:
+        """Nothing: several processes must compile in the same order."""
+
     def begin(self, start: Start | None, warmup: int) -> None:
         batched = jax.vmap(partial(rounds.begin, config=self.config), (0, None, None, None))
         start = jax.device_put(start, self._layout(start))
         compiled = jax.jit(batched, out_shardings=self.layout)
         self.states = compiled(self.seeds, start, self.network, np.int32(warmup))
 
-    def advance(self, steps: int, keep: int) -> rounds.Report:
-        counts = np.int32(steps), np.int32(keep)
-        self.states, report = self._round(self.seeds, self.states, self.network, *counts)
+    def advance(self, steps: int) -> None:
+        self.states = self._advance(self.seeds, self.states, self.network, np.int32(steps))
+
+    def arrange(self, keep: int) -> rounds.Report:
+        self.states, report = self._arrange(self.seeds, self.states, self.network, np.int32(keep))
         return jax.device_get(report)
 
     def fetch(self, part: Callable[[State], Any]) -> Any:

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from netembed.graph.core import Graph
 from netembed.model.network import standard_weights
 
-FILTER_ROUNDS, FILTER_DEGREE = 10, 8
+FILTER_ROUNDS, FILTER_DEGREE = 6, 8
 SPARE_VECTORS = 4
 # How far past the edge of the noise a negative eigenvalue must lie to count.
 MARGIN = 1.05
