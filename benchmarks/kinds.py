@@ -92,6 +92,8 @@ def peer_records(
     for score, values in vector_scores(left, with_reverses(held), right).items():
         for measure, rule, value in aucs(*values, held):
             yield method, f"{setting}, {score} {rule}".strip(), measure, value
+            if (method, score) == ("graspologic", "dot"):  # its own model of a probability
+                yield "graspologic, dot product", f"{setting} {rule}".strip(), measure, value
 
 
 def hindsight_records(

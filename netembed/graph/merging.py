@@ -9,7 +9,7 @@ from .links import Links
 from .messages import count
 from .threads import in_chunks, in_threads
 
-KEY_BITS = 63
+KEY_BITS = 61
 BAND = 2**16  # entries to aim for in each of at most 256 bands
 
 
@@ -92,10 +92,11 @@ def _order(keys: np.ndarray, bits: int) -> np.ndarray:
     spare = len(keys).bit_length()
     if bits + spare > KEY_BITS:
         return keys.argsort(kind="stable")
-    # It is several times as fast to sort keys that carry their positions.
+    # It is several times as fast to sort keys that carry their positions, and fastest as floats.
+    # Bit 61 makes each a normal positive float, and these are in the order of their bits.
     carrying = np.left_shift(keys, spare, dtype=np.int64, casting="unsafe")
-    carrying |= np.arange(len(keys))
-    carrying.sort()
+    carrying |= np.arange(2**61, 2**61 + len(keys))
+    carrying.view(float).sort()
     carrying &= 2**spare - 1
     return carrying
 
@@ -104,7 +105,8 @@ def merge_weights(links: Links, directed: bool) -> sp.csr_array:
     """Add the weights of repeated pairs. An edge list that mirrors itself counts once."""
     records = links.source, links.target, links.weight, len(links.nodes)
     # Equal sums are a quick necessary condition for a mirrored list.
-    balanced = not directed and len(links.source) and links.source.sum() == links.target.sum()
+    sums = {ends.sum(dtype=np.int32) for ends in (links.source, links.target)}
+    balanced = not directed and len(links.source) and len(sums) == 1
     matrix = _summed(*records, directed=True) if balanced else None
     if matrix is not None and equal_matrices(matrix, matrix.T.tocsr()):
         links.notes.append("Every edge is listed in both directions, and counts once.")

@@ -121,7 +121,7 @@ def test_nan_cells_can_be_unknown_pairs():
 
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("n", [2, 37, 64])
-@pytest.mark.parametrize(("chunk", "key_bits"), [(7, 63), (50, 0), (1000, 63)])
+@pytest.mark.parametrize(("chunk", "key_bits"), [(7, 61), (50, 0), (1000, 61)])
 def test_merging_matches_a_dense_sum(monkeypatch, n, directed, chunk, key_bits):
     monkeypatch.setattr(threads, "CHUNK", chunk)
     monkeypatch.setattr(merging, "BAND", chunk)

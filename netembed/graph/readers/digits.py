@@ -33,10 +33,10 @@ def parse_digits(data: Buffer, span: slice, separator: str, types: list[Any]) ->
         return None
     # One row for each mark in a line: where it stands, and the number of digits before it.
     ends = np.ascontiguousarray(ends.reshape(-1, len(marks)).T)
-    lengths = ends - 1
-    lengths[1:] -= ends[:-1]
-    lengths[0, 1:] -= ends[-1, :-1]
-    lengths[0, 0] += 1
+    lengths = np.empty(ends.shape, np.int32)
+    np.subtract(ends[1:], ends[:-1], out=lengths[1:])
+    np.subtract(ends[0], np.r_[-1, ends[-1, :-1]], out=lengths[0])
+    lengths -= 1
     shortest, longest = lengths.min(axis=1), lengths.max(axis=1)
     if longest.max() > MAX_DIGITS or ((shortest == 0) & (longest > 0)).any():
         return None

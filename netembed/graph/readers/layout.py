@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..messages import count
 from ..options import FileOptions
-from .text import LINE, Buffer, decode, lines
+from .text import LINE, Buffer, decode, last_comment_mark, lines
 from .values import SPREADSHEET_ERROR
 
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 200, 200_000
@@ -149,7 +149,7 @@ def _blank_comments(layout: Layout, head: list[str], basis: list[str]) -> None:
     else:
         row = rf"(?:[^{separator}\n]*+[{separator}]){{{gaps}}}"
     keep = f"(?!{SPREADSHEET_ERROR})" if numbered else rf"(?![#%][\w\x80-\xff]{row})"
-    last = max(data.rfind(b"#"), data.rfind(b"%"), 0 if data[:4] == b"sep=" else -1)
+    last = max(last_comment_mark(data), 0 if data[:4] == b"sep=" else -1)
     if last < 0:
         return
     # A quoted cell may run over several lines, and none of them is a comment.

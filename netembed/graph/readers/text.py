@@ -98,6 +98,14 @@ def _has_lone_return(data: Buffer, part: slice) -> bool:
     return bool(returns.any())
 
 
+def last_comment_mark(data: Buffer) -> int:
+    """The offset of the last # or %, or -1. Chunks let the second search run in the cache."""
+    for part in reversed(chunks(len(data), 4)):
+        if (last := max(data.rfind(mark, part.start, part.stop) for mark in (b"#", b"%"))) >= 0:
+            return last
+    return -1
+
+
 def decode(data: Buffer, start: int = 0, stop: int | None = None, encoding: str = "utf-8") -> str:
     try:
         text = data[start:stop].decode(encoding)
