@@ -16,7 +16,7 @@ from .links import is_linked
 from .pair_sample import sample_pairs
 
 # A sum over all pairs takes this many times the sample that sets the level of the probabilities.
-SAMPLES = 8
+SAMPLES = 6
 # Edge probabilities span orders of magnitude, and so do their bins.
 LINK_BINS = np.array([0, 1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1])
 

@@ -5,12 +5,12 @@ import scipy.sparse as sp
 
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
-from netembed.graph.threads import in_threads
 from netembed.toolbox.graph_matrices import transition_matrix
 from netembed.toolbox.points import unit_rows
 
 from .draws import spaced, spaced_draws
 from .geometry import metric
+from .parallel import in_parallel
 
 # A landmark's reach is measured on so many nodes, and takes in at least so many of them.
 SAMPLE, MIN_REACH = 1000, 5
@@ -47,7 +47,7 @@ class Kernel:
             draws = (self._values(draw, rows) for draw in range(len(self._points)))
             return unit_rows(sum(draws, next(draws)))
 
-        return np.concatenate(in_threads(total, self._parts))
+        return np.concatenate(in_parallel(total, self._parts))
 
     def projected(self, axes: np.ndarray) -> np.ndarray:
         """(n, draw, ...): each draw's kernel times `axes`."""
@@ -55,7 +55,7 @@ class Kernel:
         def part(rows: slice) -> np.ndarray:
             return np.stack([self._values(i, rows) @ axes for i in range(len(self._points))], 1)
 
-        return np.concatenate(in_threads(part, self._parts))
+        return np.concatenate(in_parallel(part, self._parts))
 
     def _values(self, draw: int, rows: slice) -> np.ndarray:
         values = self._points[draw, rows] @ self._columns[draw]
@@ -86,7 +86,7 @@ class Walk:
             rows, matrix = part
             np.add(matrix @ values, 0 if added is None else added[rows], out=result[rows])
 
-        in_threads(fill, self._parts)
+        in_parallel(fill, self._parts)
         return result
 
 

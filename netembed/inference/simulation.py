@@ -19,11 +19,12 @@ from netembed.toolbox.checks import check_counts, check_seed
 
 from .draws import check_level, check_result, count_draws, interval, select_draws, spaced
 from .links import edge_rows, expected_weight
+from .parallel import in_parallel
 from .tiles import SIDE, blocks, mean_tile, probability_tile
 
 MAX_NODES = 40_000
 # Beyond this size a check follows a sample of the nodes, and a few neighbours of each.
-WHOLE_NODES, NEIGHBOURS = 8 * SIDE, 4
+WHOLE_NODES, LEAST_FOLLOWED, NEIGHBOURS = 8 * SIDE, 256, 4
 
 
 def simulate(result: Result, seed: int = 0, *, nodes: Iterable[Hashable] | None = None) -> Graph:
@@ -70,7 +71,7 @@ def check_fit(
     check_seed(seed)
     graph, rng = result.graph, np.random.default_rng(seed)
     n = graph.n_nodes
-    size = n if n <= WHOLE_NODES else max(WHOLE_NODES**2 // (2 * n), SIDE)
+    size = n if n <= WHOLE_NODES else max(WHOLE_NODES**2 // (2 * n), LEAST_FOLLOWED)
     focus, rest = map(np.sort, np.split(rng.permutation(n), [size]))
 
     def known(arcs: np.ndarray) -> sp.csr_array:
@@ -134,13 +135,18 @@ def _draw_arcs(
 ) -> np.ndarray:
     """(m, 2) links among `rows`, and between them and `others`, given a fit with one draw."""
     within = combinations_with_replacement(blocks(rows), 2)
-    found = [np.empty((0, 2), int)]
-    for first, second in [*within, *product(blocks(rows), blocks(others))]:
-        for reverse, linked in enumerate(_draw_tile(one, first, second, rng)):
+    sides = [*within, *product(blocks(rows), blocks(others))]
+
+    def arcs(job: tuple[tuple[np.ndarray, np.ndarray], np.random.Generator]) -> np.ndarray:
+        (first, second), found = job[0], []
+        for reverse, linked in enumerate(_draw_tile(one, first, second, job[1])):
             i, j = np.divmod(np.flatnonzero(linked), len(second))
             used = can_link(one.graph, first[i], second[j]) & ((i < j) | (first[0] != second[0]))
             found.append(np.column_stack([first[i], second[j]])[used, :: -1 if reverse else 1])
-    return np.concatenate(found)
+        return np.concatenate(found)
+
+    jobs = list(zip(sides, rng.spawn(len(sides)), strict=True))
+    return np.concatenate([np.empty((0, 2), int), *in_parallel(arcs, jobs)])
 
 
 def _draw_tile(

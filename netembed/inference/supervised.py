@@ -16,6 +16,7 @@ from netembed.graph.messages import count
 
 from .draws import check_level, check_result
 from .labels import as_labels, known_values
+from .parallel import serial_blas
 from .wide import FeatureMap
 
 # Inverse penalties to try, from the strongest, and the most labelled nodes to try them on.
@@ -98,7 +99,7 @@ def classify(result: Result, labels: Any) -> Classes:
     if len(classes) <= MOST_NEARBY:
         x = np.hstack([x, nearby_classes(mapping.walk.matrix, member)])
     exclusive = bool((y.sum(axis=1) == 1).all())
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), serial_blas():
         # One or two examples of each class are the usual case here.
         warnings.filterwarnings("ignore", "The number of unique classes")
         strength, factor = _tune(x[known], y, exclusive)

@@ -1,6 +1,7 @@
 """Scoring every pair between two sets of nodes, one small tile at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations_with_replacement, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +12,10 @@ from netembed.graph.core import Graph
 from netembed.model.outputs import Scores, probability
 
 from .draws import count_draws
+from .parallel import in_parallel
 
-SIDE = 512
+# The nodes along a tile, and the tiles that are held in memory together.
+SIDE, AT_ONCE = 512, 32
 
 
 class Tile(NamedTuple):
@@ -40,10 +43,15 @@ def probability_tiles(
     Without `columns`, the tiles hold each pair or arc among `rows` once, and 0 for its repeat.
     """
     once = columns is None and not result.graph.directed
-    for i, first in enumerate(blocks(rows)):
-        for second in blocks(rows if columns is None else columns)[i if once else 0 :]:
-            values = probability_tile(result, first, second)
-            yield Tile(first, second, np.triu(values) if once and first[0] == second[0] else values)
+    firsts, seconds = blocks(rows), blocks(rows if columns is None else columns)
+    sides = list(combinations_with_replacement(firsts, 2) if once else product(firsts, seconds))
+
+    def tile(ends: tuple[np.ndarray, ...]) -> Tile:
+        (first, second), values = ends, probability_tile(result, *ends)
+        return Tile(first, second, np.triu(values) if once and first[0] == second[0] else values)
+
+    for start in range(0, len(sides), AT_ONCE):
+        yield from in_parallel(tile, sides[start : start + AT_ONCE])
 
 
 def probability_tile(result: Result, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -63,8 +71,9 @@ def mean_tile(
 ) -> np.ndarray:
     """(arrays, rows, columns): the mean over the draws of what `read` takes from the scores."""
     parts = map(read, score_draws(result, rows[:, None], columns[None]))
-    total = np.stack([part.sum(axis=0) for part in next(parts)])
+    total = np.stack([part[0] if len(part) == 1 else part.sum(axis=0) for part in next(parts)])
     for part in parts:
         for running, values in zip(total, part, strict=True):
             running += values[0] if len(values) == 1 else values.sum(axis=0)
-    return total / count_draws(result)
+    total /= count_draws(result)
+    return total

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +15,11 @@ def test_features_have_the_width_asked_for(any_fit):
         values = ne.features(any_fit, width)
         assert values.shape == (len(any_fit.nodes), width)
         assert np.allclose(np.linalg.norm(values, axis=1), 1, atol=1e-4)
+
+
+def test_nodes_that_are_all_alike_have_no_features(fitted):
+    ring = ne.as_graph([(i, (i + 1) % 34) for i in range(34)])
+    assert not ne.features(replace(fitted("flat"), graph=ring)).any()
 
 
 def test_features_and_classes_recover_noisy_groups(noisy_groups):
