@@ -6,6 +6,7 @@ First comes the second `netembed fit` on karate, in turn with a bare `import jax
 call. The compilation cache starts empty, so a graph's first `fit` includes compiling.
 """
 
+import argparse
 import os
 import shlex
 import subprocess
@@ -16,8 +17,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from . import protocol
-
+# `protocol` is not imported, since a process's peak memory starts from that of its parent.
+DATA = Path(__file__).resolve().parents[2] / "shared" / "graphs"
 BARE = ["-c", "import jax; jax.jit(lambda x: x + 1)(1.0).block_until_ready()"]
 KARATE = "fit --dataset karate -o karate --force"
 LINES = (
@@ -79,7 +80,8 @@ def start_up(folder: str, repeats: int) -> str:
 
 
 def main() -> None:
-    parser = protocol.argument_parser(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=DATA, help="folder with NAME/edges.tsv")
     parser.add_argument("graphs", nargs="*", default=["cora", "com-dblp"])
     parser.add_argument("--commands", nargs="*", choices=COMMANDS, default=COMMANDS)
     parser.add_argument("--fit", type=Path, help="a saved fit, to use in place of a new one")
@@ -91,7 +93,8 @@ def main() -> None:
         for name in options.graphs:
             file = Path(options.data, name, "edges.tsv").resolve()
             fit = options.fit.resolve() if options.fit else "out"
-            values = {"file": file, "fit": fit, "node": file.read_text().split()[0]}
+            with file.open() as lines:
+                values = {"file": file, "fit": fit, "node": next(lines).split()[0]}
             values = {key: shlex.quote(str(value)) for key, value in values.items()}
             for line in (line for line in LINES if line.split()[0] in options.commands):
                 cost = command(line.format(**values), folder)

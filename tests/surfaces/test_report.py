@@ -77,6 +77,12 @@ def test_the_map_shows_the_fit_and_can_be_explored(show, fitted):
     reach = regions.radius[zig] * np.sqrt(regions.covariance[zig, 0, 0])
     assert f"± {reach:.2f}" in page.inner_text("#details")
 
+    other = 1 - groups.labels[zig]
+    page.select_option("#only", label=f"Group {other}")
+    near = fitted.graph.rows(["Zig", "Ripplefluke"])
+    assert set(shown_rows(page)) == {*np.flatnonzero(groups.labels == other), *near}
+    page.select_option("#only", label="All groups")
+
     page.click("#links button")
     assert page.inner_text("#details h3") == ne.missing_links(fitted, top=15)["source"][0]
     page.select_option("#view", label="Dimensions 2 and 3")

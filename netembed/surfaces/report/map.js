@@ -63,7 +63,9 @@ function wholeBox() {
 
 function rowsInView() {
   const [[left, right], [bottom, top]] = state.box;
-  return shuffled.filter((row) => xOf(row) >= left && xOf(row) <= right && yOf(row) >= bottom && yOf(row) <= top);
+  const only = byId("only").selectedIndex - 1;
+  const inBox = (row) => xOf(row) >= left && xOf(row) <= right && yOf(row) >= bottom && yOf(row) <= top;
+  return shuffled.filter((row) => (only < 0 || group[row] === only) && inBox(row));
 }
 
 function lineTrace(paths, style) {
@@ -172,8 +174,8 @@ function drawMap() {
     }
   }
   traces.push(edgeTrace(near.slice(1).map((row) => [selected, row]), near.length > 40 ? "#1f293312" : "#1f293360"));
-  if (view.semiAxes) traces.push(regionTrace([selected], colours.ink, true));
   traces.push(nodeTrace(rows), ringTrace(selected));
+  if (view.semiAxes) traces.push(regionTrace([selected], colours.ink, true));
   traces.push(nameTrace(inView.length > MAX_NAMED ? [selected] : inView));
   byId("shown").textContent = remarks.join(" ");
 
@@ -206,11 +208,13 @@ function followZoom(change) {
 function setUpControls() {
   views.forEach((view, place) => byId("view").add(new Option(view.name, place)));
   byId("view").hidden = views.length < 2;
+  data.groupColours.forEach((_, number) => byId("only").add(new Option(`Group ${number}`, number)));
+  byId("only").hidden = data.groupColours.length < 2;
   byId("colour").hidden = byId("show-regions").parentElement.hidden = !views[0].semiAxes;
   byId("show-edges").parentElement.hidden = !edges || !data.dim;
   byId("show-edges").checked = Boolean(edges) && data.dim > 1 && edges.length <= 2 * MAX_LINES;
   byId("show-regions").checked = Boolean(views[0].semiAxes) && data.dim === 1 && ids.length <= MAX_REGIONS;
-  for (const id of ["colour", "show-regions", "show-edges"]) byId(id).addEventListener("change", drawMap);
+  for (const id of ["only", "colour", "show-regions", "show-edges"]) byId(id).addEventListener("change", drawMap);
 }
 
 setUpControls();
