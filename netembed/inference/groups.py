@@ -31,6 +31,7 @@ SAMPLE = 10_000
 REFINED_CELLS, MOST_REFINED = 400_000, 8
 # None are if the links hold this many times k + 1 groups.
 FINER = 2
+MOST_ON_A_LINE = 4
 
 Rule = Callable[[np.ndarray], np.ndarray]
 
@@ -154,7 +155,9 @@ def _divisions(
     result: Result, space: GroupSpace | None, k: int, method: str, seed: int
 ) -> list[np.ndarray]:
     """(n,) groups for each of some draws: the mean is divided, and the draws join its groups."""
-    if not result.dim:
+    # The fit drops weak dimensions, and a line cannot part many groups that the spectrum can.
+    crowded = result.dim == 1 and MOST_ON_A_LINE < k <= np.sum(~result.graph.isolated)
+    if not result.dim or space and crowded:
         spectral = spectral_clustering(result.graph, k, method, form="regularised", seed=seed)
         return [spectral.labels.clip(0)]
     mean, draws = space.points(k) if space else (result.embedding, pooled(result.draws))
