@@ -29,7 +29,7 @@ from netembed.graph.generators import planted
 
 # Each case's seconds of NUTS, and its recipe if it is planted. The longest starts first.
 CASES: dict[str, tuple[float, Any]] = {
-    "distance-1000": (45, partial(planted, "distance", 1000, 3, 16)),
+    "distance-1000": (36, partial(planted, "distance", 1000, 3, 16)),
     "dense-300": (12, partial(planted, "blocks", 300, 2, 60)),
     "hubs-300": (12, partial(planted, "distance", 300, 3, 12, spread=1.0)),
     "two-mode-200": (6, partial(planted, "distance", 200, 2, 10, two_mode=True)),
@@ -39,7 +39,7 @@ CASES: dict[str, tuple[float, Any]] = {
 }
 # These are run again with the sampled pairs that only larger graphs get by default.
 ALSO_SAMPLED, PARTNERS = ("dense-300", "hubs-300"), 32
-CHAINS, WARMUP, BLOCK, MAX_DRAWS = 2, 60, 10, 2000
+CHAINS, WARMUP, BLOCK, MAX_DRAWS = 2, 40, 10, 2000
 # Our sampler gets this share of NUTS's time.
 OUR_SHARE = 0.2
 TOLERANCE, STANDARD_ERRORS = 0.1, 3
