@@ -25,7 +25,9 @@ def test_nodes_that_are_all_alike_have_no_features(fitted):
 def test_features_and_classes_recover_noisy_groups(noisy_groups):
     result, truth = noisy_groups
     values = ne.features(result)
-    assert all(ne.evaluation.micro_f1(x, truth) > 0.82 for x in (values, scale(values.astype(float))))
+    assert all(
+        ne.evaluation.micro_f1(x, truth) > 0.82 for x in (values, scale(values.astype(float)))
+    )
     assert values.std(axis=0).max() < 3 * values.std(axis=0).min()
     classes = ne.classify(result, dict(enumerate(truth[:200])))
     right, sure = (classes.labels == truth)[200:], classes.probabilities[200:].max(axis=1)
