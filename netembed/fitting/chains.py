@@ -35,13 +35,16 @@ class Chains:
     def compile_ahead(self, width: int) -> None:
         """Compile for states of this width in the background, while the caller does other work."""
 
-        def compile_one(jitted: Any) -> None:
+        def trace() -> None:
             state = state_shapes(self.network, replace(self.config, max_dim=width))
-            jitted.lower(self.seeds[0], state, self.network, np.int32(0), self.config).compile()
+            arguments = (self.seeds[0], state, self.network, np.int32(0), self.config)
+            # Tracing holds the interpreter's lock and compiling does not, so the slowest goes first.
+            advance = self.pool.submit(self._advance.lower(*arguments).compile)
+            self._arrange.lower(*arguments).compile()
+            advance.result()
 
-        self._compiling += [
-            self.pool.submit(compile_one, f) for f in (self._advance, self._arrange)
-        ]
+        wait(self._compiling)
+        self._compiling = [self.pool.submit(trace)]
 
     def begin(self, start: Start | None, warmup: int) -> None:
         arguments = (start, self.network, np.int32(warmup), self.config)

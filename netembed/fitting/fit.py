@@ -15,7 +15,7 @@ from netembed.model.network import prepare
 from netembed.toolbox.checks import check_dim
 
 from .checkpoint import Checkpoint, held_interrupts
-from .narrowing import NARROW, can_narrow
+from .narrowing import LARGE, NARROW
 from .notes import describe
 from .plan import make_plan
 from .result import Result
@@ -24,6 +24,8 @@ from .sharding import chains_on
 
 # The most candidates that `fit` raises its own ceiling to.
 MAX_CEILING = 64
+# Lighter non-edges make a quieter gradient, with which a short run on a large graph gets further.
+LARGE_AND_QUICK: dict[str, Any] = {"max_dim": NARROW, "non_edge_weight": 15.0}
 # A fit shows its progress once it has taken this many seconds.
 PATIENCE = 4.0
 
@@ -65,12 +67,12 @@ def fit(
         graph = _with_attributes(graph, attributes, config)
     if mesh is not None:
         config = replace(config, chains=chains_on(mesh, config.chains))
+    ceiling = MAX_CEILING
+    if effort == "quick" and graph.n_nodes >= LARGE and config == Config():
+        config, ceiling = replace(config, **LARGE_AND_QUICK), NARROW
     network, most = prepare(graph, config, pad=True), graph.n_nodes - 1
     keeper = Checkpoint(checkpoint, network, config, int(seed), dim, effort)
     snapshot = keeper.read()
-    ceiling = MAX_CEILING
-    if effort == "quick" and can_narrow(graph.n_nodes, config):
-        config, ceiling = replace(config, max_dim=NARROW), NARROW
     first = min(max(config.max_dim, dim or 0), most)
     candidates = snapshot.evidence.shape[1] if snapshot else first
     while True:

@@ -13,26 +13,29 @@ from netembed.model.outputs import count_offsets
 
 
 class Effort(NamedTuple):
-    """What is asked of a graph whose step reads `USUAL_WORK` pairs."""
+    """What is asked of a graph of middling size."""
 
     chains: int
+    start_rounds: int
     warmup: int
     ess: float  # the effective sample size that ends the fit; 0 takes the fewest draws
     most_longer: float  # how many times as much a small graph gets
 
 
 EFFORTS = {
-    "quick": Effort(2, 150, 0, 1.0),
-    "standard": Effort(2, 360, 45, 3.0),
-    "thorough": Effort(4, 2000, 300, 2.0),
+    "quick": Effort(2, 3, 130, 0, 1.0),
+    "standard": Effort(2, 6, 270, 36, 4.0),
+    "thorough": Effort(4, 12, 2000, 300, 2.0),
 }
-# Small graphs get more, since compiling takes longer than running. Large ones get less, down to
-# this share, since the decoder and the dimension are soon clear from so many edges.
-USUAL_WORK, LEAST_SHARE = 9e5, 0.25
+# The multiple of an effort that a graph gets, by the pairs that one step reads. On a small graph
+# compiling takes longer than running. On a large one, so many edges soon settle θ and the dimension.
+WORK, MULTIPLE = (1e5, 9e5, 3e6, 1.4e7), (4.0, 1.0, 1.0, 1 / 3)
 # The chains give up at this multiple of the fewest draws that could be enough, or sooner if large.
 PATIENCE = 3
 # Above this mean degree the gradient's noise slows the chains, so they are given longer.
 DENSE, MOST_DENSER = 60, 3.0
+# The steps by which the warm-up may go on while the dimension is in doubt.
+MORE_WARMUP = 150
 ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS = 10, 8, 50
 THIN, QUICK_THIN, MIN_DRAWS, QUICK_DRAWS = 8, 4, 10, 4
 
@@ -42,7 +45,9 @@ class Plan:
     """A fit runs in rounds of steps, with the axes put in order after each."""
 
     chains: int
-    warmup_rounds: tuple[int, ...]  # the number of steps in each
+    start_rounds: int  # of the spectral start's filter
+    warmup: int
+    most_warmup: int
     ess: float
     least_draws: int
     most_draws: int
@@ -50,13 +55,15 @@ class Plan:
     bytes_per_draw: tuple[int, int]  # over all chains: for each dimension, and besides
     max_bytes: float
 
-    @property
-    def warmup(self) -> int:
-        return sum(self.warmup_rounds)
+    def round_steps(self, done: int) -> int:
+        """The length of the warm-up's next round, after so many steps."""
+        rounds = np.clip(self.warmup // ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS)
+        end = self.warmup if done < self.warmup else self.most_warmup
+        return min(math.ceil(self.warmup / rounds), end - done)
 
     @property
     def most_steps(self) -> int:
-        return self.warmup + self.most_draws * self.thin
+        return self.most_warmup + self.most_draws * self.thin
 
     def draws_that_fit(self, dim: int) -> float:
         return self.max_bytes / (self.bytes_per_draw[0] * dim + self.bytes_per_draw[1])
@@ -73,21 +80,22 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
     asked = EFFORTS[effort]
     # A listed pair costs about as much as four of the others.
     work = len(network.present) * network.n_partners + 4 * len(network.strata.size)
-    longer = float(np.clip(math.sqrt(USUAL_WORK / work), LEAST_SHARE, asked.most_longer))
-    chains, warmup = config.chains or asked.chains, config.warmup or int(longer * asked.warmup)
-    rounds = int(np.clip(warmup // ROUND_STEPS, min(warmup, MIN_ROUNDS), MAX_ROUNDS))
+    longer = min(math.exp(np.interp(math.log(work), *np.log([WORK, MULTIPLE]))), asked.most_longer)
+    chains, warmup = config.chains or asked.chains, config.warmup or round(longer * asked.warmup)
 
     ess = longer * asked.ess
     denser = np.clip(network.n_listed / network.present.sum() / DENSE, 1, MOST_DENSER)
     thin = config.thin or (int(denser * THIN) if ess else QUICK_THIN)
     least = max(math.ceil(ess / chains), MIN_DRAWS) if ess else QUICK_DRAWS
-    most = int(least * min(longer / LEAST_SHARE, PATIENCE)) if ess else least
+    most = int(least * min(longer / MULTIPLE[-1], PATIENCE)) if ess else least
 
     units = 0 if config.output == "tied" else (config.hidden or (config.max_dim,))[-1] + 1
     column = 4 * chains * int(network.present.sum())
     plan = Plan(
         chains,
-        tuple(np.diff(np.linspace(0, warmup, rounds + 1).astype(int)).tolist()),
+        asked.start_rounds,
+        warmup,
+        warmup + MORE_WARMUP if ess and not config.warmup else warmup,
         ess,
         config.draws or least,
         config.draws or most,

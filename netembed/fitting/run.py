@@ -25,8 +25,10 @@ from .start import spectral_start
 
 # The weight of a round's G_j and I_j against those of the rounds before it.
 FRESH = 0.5
-# After this share of the warm-up, the chains could not settle from another drop.
-LAST_DROP = 0.9
+# The share of the planned warm-up that the chains need in order to settle after a drop.
+SETTLING = 0.1
+# Under this multiple of the threshold a dimension may be a trace of the start, which fades slowly.
+CLEAR = 1.25
 DRAWS_PER_ROUND = 3
 # Convergence is judged each time that the draws have grown by this factor.
 GROWTH = 1.2
@@ -74,13 +76,26 @@ class Run:
 
     @property
     def warm(self) -> bool:
-        return self.steps >= self.plan.warmup
+        """Whether the planned warm-up is over, and the dimension has stopped changing."""
+        if len(self.draws) or self.steps >= self.plan.most_warmup:
+            return True
+        wider = [int(row.step) for row in self.history if row.dim > self.dim]
+        settled = self.steps - max(wider, default=0) >= SETTLING * self.plan.warmup
+        return self.steps >= self.plan.warmup and settled and self._dimension_is_clear()
+
+    def _dimension_is_clear(self) -> bool:
+        strict = replace(self.config, min_information=CLEAR * self.config.min_information)
+        importance, information = self.evidence[:, : self.dim]
+        return (
+            self.fixed_dim is not None
+            or select_dimension(importance, information, strict) == self.dim
+        )
 
     def begin(self) -> None:
         self.chains.compile_ahead(self.dim)
         start = None
         if self.config.start == "spectral":
-            start = spectral_start(self.graph, self.dim, self.rng)
+            start = spectral_start(self.graph, self.dim, self.rng, self.plan.start_rounds)
             start = start._replace(
                 z=np.pad(start.z, ((0, self.padded_size - len(start.z)), (0, 0)))
             )
@@ -95,7 +110,7 @@ class Run:
             self._warm_up()
 
     def _warm_up(self) -> None:
-        steps = self.plan.warmup_rounds[len(self.history)]
+        steps = self.plan.round_steps(self.steps)
         keep, fresh = self._next_dimension(steps), FRESH if self.history else 1
         self.chains.advance(steps)
         latest = self._record(self.chains.arrange(keep), steps)
@@ -150,7 +165,7 @@ class Run:
 
     def _next_dimension(self, steps: int) -> int:
         wanted, warmup = self.fixed_dim, self.plan.warmup
-        if self.steps > LAST_DROP * warmup:
+        if self.steps > self.plan.most_warmup - SETTLING * warmup:
             return self.dim
         if wanted is None and self.history:
             # The smoothed evidence lags behind a dimension that is gaining.
@@ -193,7 +208,8 @@ class Run:
 
     def _result(self, aligned: Aligned) -> Result:
         plan = self.plan.within_memory(self.dim)
-        used = {name: getattr(plan, name) for name in ("chains", "warmup", "thin")}
+        warmup = self.steps - len(self.draws) * plan.thin
+        used = {"chains": plan.chains, "warmup": warmup, "thin": plan.thin}
         importance, information = self.evidence[:, self.dim :]
         return Result(
             self.graph,

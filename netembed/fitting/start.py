@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from netembed.graph.core import Graph
 from netembed.model.network import standard_weights
 
-FILTER_ROUNDS, FILTER_DEGREE = 6, 8
+FILTER_DEGREE = 8
 SPARE_VECTORS = 4
 # How far past the edge of the noise a negative eigenvalue must lie to count.
 MARGIN = 1.05
@@ -20,13 +20,13 @@ class Start(NamedTuple):
     mirror: np.ndarray  # (dim,) -1 for an axis along which opposites attract
 
 
-def spectral_start(graph: Graph, dim: int, rng: np.random.Generator) -> Start:
+def spectral_start(graph: Graph, dim: int, rng: np.random.Generator, rounds: int = 6) -> Start:
     n, links = graph.n_nodes, _affinity(graph)
     degree = links.sum(axis=1)
     scale = sp.diags_array((degree + 0.25 * degree.mean()) ** -0.5)
     matrix = (scale @ links @ scale).tocsr()
 
-    values, vectors = _top_eigenpairs(matrix, dim + 1, FILTER_ROUNDS, rng)
+    values, vectors = _top_eigenpairs(matrix, dim + 1, rounds, rng)
     if graph.second_mode is None:
         negative = _opposites(matrix, values[0] * vectors[:, 0], dim, rng)
         values, vectors = np.r_[values, negative[0]], np.c_[vectors, negative[1]]

@@ -123,7 +123,7 @@ def _with_gradient(value: Array, gradient: Any, inputs: Any) -> Array:
 @_with_gradient.defjvp
 def _with_gradient_jvp(primals: Any, tangents: Any) -> tuple[Array, Array]:
     products = jax.tree.map(lambda a, b: jnp.sum(a * b), primals[1], tangents[2])
-    return primals[0], sum(jax.tree.leaves(products))
+    return primals[0], sum(jax.tree.leaves(products), jnp.zeros_like(primals[0]))
 
 
 @jax.custom_jvp

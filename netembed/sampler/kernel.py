@@ -22,6 +22,8 @@ from .sghmc import Motion, at_rest, sghmc_step
 SETTLED_RATE = 0.2
 # The share of the penalty that the kept dimensions go on bearing.
 RELAXED = 0.2
+# An adaptive chain is at its full temperature after so many steps, or half of the warm-up.
+THAW_STEPS = 80
 # No healthy chain's momentum comes near this multiple of its temperature.
 RUNAWAY = 1e4
 
@@ -99,7 +101,7 @@ def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> t
     value, (theta_slope, slope) = jax.value_and_grad(log_density, (0, 1))(
         state.params, state.latent
     )
-    state = move(key, state, slope, network, config)
+    state = move(key, state, slope, network, config, thawing(state) if config.adaptive else 1.0)
     if not config.adaptive:
         # The published order takes θ's gradient at the new z. Sharing one gradient halves the work.
         theta_slope = jax.grad(log_density)(state.params, state.latent)
@@ -112,8 +114,18 @@ def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> t
     return state, Info(kinetic_temperature(state, network), value)
 
 
-def move(key: PRNGKeyArray, state: State, slope: Latent, network: Network, config: Config) -> State:
-    """The SGHMC half of a step: move z and the offsets along `slope`, with θ fixed."""
+def move(
+    key: PRNGKeyArray,
+    state: State,
+    slope: Latent,
+    network: Network,
+    config: Config,
+    warmth: float | Array = 1.0,
+) -> State:
+    """The SGHMC half of a step: move z and the offsets along `slope`, with θ fixed.
+
+    `warmth` multiplies the temperature.
+    """
     curvature = _curvature(state, network) if config.adaptive else (None, None)
     draw = white_noise if config.adaptive else normal_noise
     noise = [
@@ -123,6 +135,7 @@ def move(key: PRNGKeyArray, state: State, slope: Latent, network: Network, confi
     settings = {
         name: config.at(name, state.steps) for name in ("step_size", "friction", "temperature")
     }
+    settings["temperature"] *= warmth
     z, z_motion = sghmc_step(
         state.latent.z,
         state.z_motion,
@@ -142,6 +155,12 @@ def move(key: PRNGKeyArray, state: State, slope: Latent, network: Network, confi
     return state._replace(latent=Latent(z, offsets), z_motion=z_motion, offset_motion=offset_motion)
 
 
+def thawing(state: State) -> Array:
+    """The share of the temperature. A rough start would melt in the full heat before it had set."""
+    elapsed = state.steps / jnp.minimum(THAW_STEPS, state.warmup / 2)
+    return jnp.clip(1.25 * elapsed - 0.25, 0.05, 1)
+
+
 def settling(state: State) -> Array:
     """1 for most of the warm-up, falling to `SETTLED_RATE` by its end."""
     return jnp.clip(5 * (1 - state.steps / state.warmup), SETTLED_RATE, 1)
@@ -153,7 +172,8 @@ def penalty_share(state: State) -> Array:
     At full strength the penalty would bias the dimensions that it has kept.
     """
     progress = state.steps / state.warmup
-    return jnp.clip((progress - 0.15) / 0.2, 0, 1) * jnp.clip((0.9 - progress) / 0.2, RELAXED, 1)
+    onset = jnp.clip(THAW_STEPS / 3 / state.warmup, 0.15, 0.7)
+    return jnp.clip((progress - onset) / 0.2, 0, 1) * jnp.clip((0.9 - progress) / 0.2, RELAXED, 1)
 
 
 def kinetic_temperature(state: State, network: Network) -> Array:
