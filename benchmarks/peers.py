@@ -73,12 +73,6 @@ def _read_run(path: Path) -> PeerRun:
         return PeerRun(result["embedding"], *map(float, result["seconds"]))
 
 
-def run_peer(name: str, adjacency: sp.sparray, **options: Any) -> tuple[np.ndarray, float]:
-    """Return a peer's embedding, with rows in the matrix's order, and its wall time."""
-    run = measure_peer(name, adjacency, **options)
-    return run.embedding, run.seconds
-
-
 if __name__ == "__main__":
     for peer in sys.argv[1:] or REQUIREMENTS:
         print(peer, peer_python(peer))

@@ -77,7 +77,10 @@ class Chains:
 
 def state_shapes(network: Network, config: Config) -> State:
     begin = compiled(rounds.begin, brief=True)
-    return begin.eval_shape(np.zeros(2, np.uint32), None, network, np.int32(0), config)
+    # With a start of the usual shape, `begin` is traced only once.
+    shapes = ((len(network.present), config.max_dim), (config.max_dim,), (config.max_dim,))
+    start = Start._make(jax.ShapeDtypeStruct(shape, np.float32) for shape in shapes)
+    return begin.eval_shape(np.zeros(2, np.uint32), start, network, np.int32(0), config)
 
 
 def stack(trees: Any) -> Any:

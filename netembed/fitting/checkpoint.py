@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import jax
@@ -20,7 +19,7 @@ from netembed.sampler.axes import Relevance
 
 from .chains import state_shapes
 from .draws import Stored
-from .files import checked_arrays, replacing
+from .files import checked_arrays, replacing, writable
 from .result import History
 from .run import Run, Snapshot
 
@@ -36,11 +35,7 @@ class Checkpoint:
     def __init__(
         self, path: str | os.PathLike[str] | None, network: Network, config: Config, *arguments: Any
     ) -> None:
-        self.path = None if path is None else Path(path)
-        if self.path and not self.path.resolve().parent.is_dir():
-            raise FileNotFoundError(
-                f"Cannot write {path}: its folder does not exist. Create it first."
-            )
+        self.path = None if path is None else writable(path)
         self.network, self.config = network, config
         # A schedule has no identity that outlives its process, so its values stand for it.
         steps = (0, 1, 10, 100, 1000)

@@ -12,14 +12,20 @@ from typing import Any
 import numpy as np
 
 
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a path beside `path` to write to, and move that file over `path` once it is whole."""
+def writable(path: str | os.PathLike[str]) -> Path:
+    """The absolute path, if a file can be written there."""
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: its folder does not exist. Create it first.")
     if target.exists() and not target.is_file():
         raise OSError(f"Cannot write {path}: it exists and is not a plain file. Name a file.")
+    return target
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a path beside `path` to write to, and move that file over `path` once it is whole."""
+    target = writable(path)
     # The name's end is kept for its suffixes. All of it could pass the file system's limit.
     partial = target.with_name(f".{secrets.token_hex(4)}.{target.name[-50:]}")
     try:

@@ -12,7 +12,7 @@ from netembed.graph.attributes import score_attributes
 from netembed.graph.core import Graph
 from netembed.model.config import Config
 from netembed.model.network import prepare
-from netembed.toolbox.checks import check_dim
+from netembed.toolbox.checks import check_dim, check_edges
 
 from .checkpoint import Checkpoint, held_interrupts
 from .narrowing import LARGE, NARROW
@@ -121,9 +121,5 @@ def _check_arguments(graph: Graph, seed: Any, dim: Any, config: Any) -> None:
     for name, value in (("seed", seed), ("dim", 0 if dim is None else dim)):
         if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
             raise ValueError(f"{name}={value!r} is not allowed: use a whole number from 0 up.")
-    if not graph.n_edges:
-        raise ValueError(
-            "The graph has no edges, so there is nothing to fit. Loops and zero weights do not "
-            "count; check the graph's notes for what was left out."
-        )
+    check_edges(graph)
     check_dim(dim, graph.n_nodes - 1)

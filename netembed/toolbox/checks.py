@@ -1,4 +1,4 @@
-"""Refusals that the rival and classical methods share."""
+"""Refusals that the methods share."""
 
 from collections.abc import Iterable
 from numbers import Integral, Real
@@ -43,7 +43,10 @@ def check_dim(dim: int | None, most: int) -> None:
 
 def check_edges(graph: Graph) -> None:
     if not graph.n_edges:
-        raise ValueError("The graph has no edges, so there is nothing to embed: add some.")
+        raise ValueError(
+            "The graph has no edges, so there is nothing to embed. Loops and zero weights do not "
+            "count; check the graph's notes for what was left out."
+        )
 
 
 def check_undirected(graph: Graph, method: str) -> None:
