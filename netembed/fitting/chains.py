@@ -38,7 +38,7 @@ class Chains:
         def trace() -> None:
             state = state_shapes(self.network, replace(self.config, max_dim=width))
             arguments = (self.seeds[0], state, self.network, np.int32(0), self.config)
-            # Tracing holds the interpreter's lock and compiling does not, so the slowest goes first.
+            # Tracing holds the interpreter's lock and compiling does not, so the slower is first.
             advance = self.pool.submit(self._advance.lower(*arguments).compile)
             self._arrange.lower(*arguments).compile()
             advance.result()

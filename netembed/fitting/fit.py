@@ -5,6 +5,7 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
+import jax
 from tqdm import tqdm
 
 from netembed.graph.adapters import as_graph
@@ -71,6 +72,9 @@ def fit(
     if effort == "quick" and graph.n_nodes >= LARGE and config == Config():
         config, ceiling = replace(config, **LARGE_AND_QUICK), NARROW
     network, most = prepare(graph, config, pad=True), graph.n_nodes - 1
+    if mesh is None:
+        # The host's copy is freed, which on a CPU halves the memory that the network takes.
+        network = jax.device_put(network)
     keeper = Checkpoint(checkpoint, network, config, int(seed), dim, effort)
     snapshot = keeper.read()
     first = min(max(config.max_dim, dim or 0), most)

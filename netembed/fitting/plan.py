@@ -28,7 +28,7 @@ EFFORTS = {
     "thorough": Effort(4, 12, 2000, 300, 2.0),
 }
 # The multiple of an effort that a graph gets, by the pairs that one step reads. On a small graph
-# compiling takes longer than running. On a large one, so many edges soon settle θ and the dimension.
+# compiling takes longer than running. On a large one, so many edges soon settle the decoder.
 WORK, MULTIPLE = (1e5, 9e5, 3e6, 1.4e7), (4.0, 1.0, 1.0, 1 / 3)
 # The chains give up at this multiple of the fewest draws that could be enough, or sooner if large.
 PATIENCE = 3
@@ -77,20 +77,20 @@ class Plan:
 
 def make_plan(network: Network, config: Config, effort: str, dim: int | None) -> Plan:
     check_choice("effort", str(effort), EFFORTS)
-    asked = EFFORTS[effort]
+    asked, n = EFFORTS[effort], np.count_nonzero(network.present)
     # A listed pair costs about as much as four of the others.
     work = len(network.present) * network.n_partners + 4 * len(network.strata.size)
     longer = min(math.exp(np.interp(math.log(work), *np.log([WORK, MULTIPLE]))), asked.most_longer)
     chains, warmup = config.chains or asked.chains, config.warmup or round(longer * asked.warmup)
 
     ess = longer * asked.ess
-    denser = np.clip(network.n_listed / network.present.sum() / DENSE, 1, MOST_DENSER)
+    denser = np.clip(int(network.n_listed) / n / DENSE, 1, MOST_DENSER)
     thin = config.thin or (int(denser * THIN) if ess else QUICK_THIN)
     least = max(math.ceil(ess / chains), MIN_DRAWS) if ess else QUICK_DRAWS
     most = int(least * min(longer / MULTIPLE[-1], PATIENCE)) if ess else least
 
     units = 0 if config.output == "tied" else (config.hidden or (config.max_dim,))[-1] + 1
-    column = 4 * chains * int(network.present.sum())
+    column = 4 * chains * n
     plan = Plan(
         chains,
         asked.start_rounds,
