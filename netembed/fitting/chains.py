@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -27,10 +27,11 @@ class Chains:
     def __init__(self, network: Network, config: Config, seeds: np.ndarray) -> None:
         self.network, self.config, self.seeds = jax.device_put(network), config, seeds
         self.states: list[State] = []
-        self.pool = ThreadPoolExecutor(max(min(len(seeds), os.cpu_count() or 1), 2))
+        self.pool = ThreadPoolExecutor(min(len(seeds), os.cpu_count() or 1))
         self._advance = compiled(rounds.advance, donate="state")
         self._arrange = compiled(rounds.arrange, donate="state", brief=True)
-        self._compiling: list[Future[Any]] = []
+        self._compiler = ThreadPoolExecutor(4)
+        self._compiling: dict[int, Future[None]] = {}
 
     def compile_ahead(self, width: int) -> None:
         """Compile for states of this width in the background, while the caller does other work."""
@@ -39,12 +40,11 @@ class Chains:
             state = state_shapes(self.network, replace(self.config, max_dim=width))
             arguments = (self.seeds[0], state, self.network, np.int32(0), self.config)
             # Tracing holds the interpreter's lock and compiling does not, so the slower is first.
-            advance = self.pool.submit(self._advance.lower(*arguments).compile)
+            advance = self._compiler.submit(self._advance.lower(*arguments).compile)
             self._arrange.lower(*arguments).compile()
             advance.result()
 
-        wait(self._compiling)
-        self._compiling = [self.pool.submit(trace)]
+        self._compiling[width] = self._compiler.submit(trace)
 
     def begin(self, start: Start | None, warmup: int) -> None:
         arguments = (start, self.network, np.int32(warmup), self.config)
@@ -64,7 +64,8 @@ class Chains:
             arguments = (seed, state, self.network, np.int32(count), self.config)
             return jax.block_until_ready(jitted(*arguments))
 
-        wait(self._compiling)
+        if compiling := self._compiling.pop(len(self.states[0].active), None):
+            compiling.result()
         return list(self.pool.map(run, self.seeds, self.states))
 
     def fetch(self, part: Callable[[State], Any]) -> Any:

@@ -1,17 +1,21 @@
 """The spectral start: positions from the graph's smoothest and roughest eigenvectors."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
 from netembed.graph.core import Graph
+from netembed.graph.threads import in_threads
 from netembed.model.network import standard_weights
 
 FILTER_DEGREE = 8
-SPARE_VECTORS = 4
+SPARE_VECTORS = 3
+# Threads multiply blocks of so many rows.
+BLOCK = 2**13
 # How far past the edge of the noise a negative eigenvalue must lie to count.
 MARGIN = 1.05
+Blocks = list[tuple[slice, sp.csr_array]]
 
 
 class Start(NamedTuple):
@@ -24,11 +28,11 @@ def spectral_start(graph: Graph, dim: int, rng: np.random.Generator, rounds: int
     n, links = graph.n_nodes, _affinity(graph)
     degree = links.sum(axis=1)
     scale = sp.diags_array((degree + 0.25 * degree.mean()) ** -0.5)
-    matrix = (scale @ links @ scale).tocsr()
+    blocks = _row_blocks((scale @ links @ scale).tocsr())
 
-    values, vectors = _top_eigenpairs(matrix, dim + 1, rounds, rng)
+    values, vectors = _top_eigenpairs(blocks, 1, dim + 1, rounds, rng)
     if graph.second_mode is None:
-        negative = _opposites(matrix, values[0] * vectors[:, 0], dim, rng)
+        negative = _opposites(blocks, values[0] * vectors[:, 0], dim, rng)
         values, vectors = np.r_[values, negative[0]], np.c_[vectors, negative[1]]
     # The first eigenvector only repeats the degrees.
     chosen = 1 + np.argsort(-np.abs(values[1:]), kind="stable")[:dim]
@@ -55,42 +59,62 @@ def _affinity(graph: Graph) -> sp.csr_array:
     return links.maximum(links.T) if graph.directed else links
 
 
+def _row_blocks(matrix: sp.csr_array) -> Blocks:
+    parts = [slice(start, start + BLOCK) for start in range(0, matrix.shape[0], BLOCK)]
+    return [(rows, matrix[rows]) for rows in parts]
+
+
+def _product(
+    blocks: Blocks, vectors: np.ndarray, gain: float, shift: float = 0, less: Any = None
+) -> np.ndarray:
+    """(gain * matrix + shift) @ vectors - less."""
+    result = np.empty_like(vectors)
+
+    def fill(block: tuple[slice, sp.csr_array]) -> None:
+        rows, part = block
+        result[rows] = gain * (part @ vectors) + shift * vectors[rows]
+        if less is not None:
+            result[rows] -= less[rows]
+
+    in_threads(fill, blocks)
+    return result
+
+
 def _top_eigenpairs(
-    matrix: sp.csr_array, count: int, rounds: int, rng: np.random.Generator
+    blocks: Blocks, sign: int, count: int, rounds: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The largest positive eigenpairs of a matrix of norm up to 1, in a fixed amount of work.
+    """The largest positive eigenpairs of `sign` times a matrix of norm up to 1, in fixed work.
 
     Where eigenvalues crowd together the vectors stay mixed, which does a start no harm.
     """
-    n = matrix.shape[0]
+    n = blocks[0][1].shape[1]
     vectors = rng.standard_normal((n, min(count + SPARE_VECTORS, n)), np.float32)
     cut = 0.0
     for _ in range(rounds):
         # A Chebyshev polynomial damps the eigenvalues from -1 to the cut.
-        mapped = ((2 * matrix + (1 - cut) * sp.eye_array(n)) / (1 + cut)).astype(np.float32)
-        previous, vectors, twice = vectors, mapped @ vectors, 2 * mapped
+        gain, shift = 2 * sign / (1 + cut), (1 - cut) / (1 + cut)
+        previous, vectors = vectors, _product(blocks, vectors, gain, shift)
         for _ in range(FILTER_DEGREE - 1):
-            following = twice @ vectors
-            following -= previous
-            previous, vectors = vectors, following
+            previous, vectors = vectors, _product(blocks, vectors, 2 * gain, 2 * shift, previous)
         wide = vectors.astype(float)
         squares, axes = np.linalg.eigh(wide.T @ wide)
         vectors = (wide @ (axes / np.sqrt(np.maximum(squares, 1e-14 * squares[-1])))).astype(
             np.float32
         )
-        values, axes = np.linalg.eigh(vectors.T @ (matrix @ vectors))
+        values, axes = np.linalg.eigh(vectors.T @ _product(blocks, vectors, sign))
         vectors, cut = vectors @ axes, max(float(values[0]), 0.0)
     top = np.flatnonzero(values > 0)[::-1][:count] if values[-1] > 0 else [-1]
     return values[top], vectors[:, top]
 
 
 def _opposites(
-    matrix: sp.csr_array, leading: np.ndarray, most: int, rng: np.random.Generator
+    blocks: Blocks, leading: np.ndarray, most: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The negative eigenpairs that stand clear of what a random matrix like this one would have."""
-    row_noise = np.maximum(matrix.power(2).sum(axis=1) - leading**2, 0)
+    squares = np.concatenate([part.power(2).sum(axis=1) for _, part in blocks])
+    row_noise = np.maximum(squares - leading**2, 0)
     for count, rounds in ((1, 2), (most, 3)):
-        values, vectors = _top_eigenpairs(-matrix, count, rounds, rng)
+        values, vectors = _top_eigenpairs(blocks, -1, count, rounds, rng)
         clear = values > MARGIN * 2 * np.sqrt(row_noise @ vectors**2)
         if not clear.any():
             break
