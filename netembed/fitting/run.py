@@ -27,8 +27,9 @@ from .start import spectral_start
 FRESH = 0.5
 # The share of the planned warm-up that the chains need in order to settle after a drop.
 SETTLING = 0.1
-# Under this multiple of the threshold a dimension may be a trace of the start, which fades slowly.
-CLEAR = 1.25
+# A dimension may be a trace of the start, which fades slowly. It is in doubt under the first
+# multiple of the threshold, and under the second if another is `DWARFED` times as strong.
+CLEAR, DWARFED = (1.1, 1.6), 3.0
 DRAWS_PER_ROUND = 3
 # Convergence is judged each time that the draws have grown by this factor.
 GROWTH = 1.2
@@ -84,12 +85,11 @@ class Run:
         return self.steps >= self.plan.warmup and settled and self._dimension_is_clear()
 
     def _dimension_is_clear(self) -> bool:
-        strict = replace(self.config, min_information=CLEAR * self.config.min_information)
-        importance, information = self.evidence[:, : self.dim]
-        return (
-            self.fixed_dim is not None
-            or select_dimension(importance, information, strict) == self.dim
-        )
+        if self.fixed_dim is not None or not self.dim:
+            return True
+        information, needed = self.evidence[1, : self.dim], self.config.min_information
+        doubtful = np.clip(information.max() / DWARFED, *np.multiply(CLEAR, needed))
+        return information.min() > doubtful and self._next_dimension(0) == self.dim
 
     def begin(self) -> None:
         self.chains.compile_ahead(self.dim)
