@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from netembed.graph.core import Graph
 from netembed.inference.comparison import count_groups, vector_ari
 from netembed.inference.evaluation import ari, link_metrics, micro_f1, vector_scores
+from netembed.toolbox.graph_matrices import either_way
 from netembed.toolbox.splits import LinkSplit, split_links
 
 # The scores of classes and groups are the library's own.
@@ -125,7 +126,7 @@ def peer_auc(embedding: np.ndarray, held: LinkSplit, receivers: np.ndarray | Non
 
 def count_aucs(held: LinkSplit) -> dict[str, float]:
     """The AUCs of the two counts that need no embedding."""
-    links = ((held.train.adjacency + held.train.adjacency.T) > 0).astype(float)
+    links = either_way(held.train.adjacency)
     degree = links.sum(axis=1)
 
     def resource_allocation(pairs: np.ndarray) -> np.ndarray:

@@ -209,7 +209,7 @@ class Run:
     def _result(self, aligned: Aligned) -> Result:
         plan = self.plan.within_memory(self.dim)
         warmup = self.steps - len(self.draws) * plan.thin
-        used = {"chains": plan.chains, "warmup": warmup, "thin": plan.thin}
+        used: dict[str, Any] = {"chains": plan.chains, "warmup": warmup, "thin": plan.thin}
         importance, information = self.evidence[:, self.dim :]
         return Result(
             self.graph,

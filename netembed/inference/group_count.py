@@ -1,11 +1,11 @@
 """Choosing the number of groups."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from netembed.graph.core import Graph
 from netembed.toolbox.clustering import cluster_points
 from netembed.toolbox.dimension import bethe_hessian_count
+from netembed.toolbox.graph_matrices import either_way
 from netembed.toolbox.points import unit_rows
 from netembed.toolbox.spectral import laplacian
 
@@ -106,8 +106,7 @@ def count_in_points(points: np.ndarray, method: str, seed: int) -> tuple[int, st
 
 
 def _skeleton(graph: Graph) -> Graph:
-    links = sp.csr_array((graph.adjacency + graph.adjacency.T) > 0).astype(float).sorted_indices()
-    return Graph(graph.nodes, links, second_mode=graph.second_mode)
+    return Graph(graph.nodes, either_way(graph.adjacency), second_mode=graph.second_mode)
 
 
 def _note(k: int, rule: str, most: int) -> str:

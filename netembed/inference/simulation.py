@@ -16,6 +16,7 @@ from netembed.model.arrays import sigmoid
 from netembed.model.network import weight_scale
 from netembed.model.outputs import Scores
 from netembed.toolbox.checks import check_counts, check_seed
+from netembed.toolbox.graph_matrices import either_way
 
 from .draws import check_level, check_result, count_draws, interval, select_draws, spaced
 from .links import edge_rows, expected_weight
@@ -79,7 +80,7 @@ def check_fit(
         return links if graph.unknown is None else links - links.multiply(graph.unknown != 0)
 
     def followed(links: sp.csr_array) -> sp.csr_array:
-        neighbours = _skeleton(links)[focus]
+        neighbours = either_way(links)[focus]
         return _a_few_in_each_row(neighbours, rng) if len(rest) else neighbours
 
     def simulated(draw: int) -> dict[str, float]:
@@ -102,7 +103,7 @@ def check_fit(
 def _statistics(
     graph: Graph, links: sp.csr_array, focus: np.ndarray, neighbours: sp.csr_array
 ) -> dict[str, float]:
-    skeleton = _skeleton(links)
+    skeleton = either_way(links)
     degree = np.diff(skeleton.indptr)[focus]
     values = {
         "mean degree": degree.mean(),
@@ -117,10 +118,6 @@ def _statistics(
         sent = links[focus]
         values["reciprocity"] = sent.multiply(links.T.tocsr()[focus]).sum() / max(sent.sum(), 1)
     return values
-
-
-def _skeleton(links: sp.csr_array) -> sp.csr_array:
-    return sp.csr_array((links + links.T) > 0).astype(float)
 
 
 def _a_few_in_each_row(matrix: sp.csr_array, rng: np.random.Generator) -> sp.csr_array:

@@ -1,17 +1,21 @@
 """Turning one set of points onto another."""
 
+from typing import Any
+
 import numpy as np
+
+from netembed.model.arrays import namespace
 
 # A rotation has few unknowns, so this many points settle it.
 ENOUGH_POINTS = 20_000
 
 
-def procrustes(points: np.ndarray, target: np.ndarray) -> np.ndarray:
+def procrustes(points: Any, target: Any) -> Any:
     """The orthogonal matrix R for which `points @ R` is nearest to `target`.
 
     Both are (n, dim), and `points` may have leading axes.
     """
-    left, _, right = np.linalg.svd(np.swapaxes(points, -1, -2) @ target)
+    left, _, right = namespace(points, target).linalg.svd(points.swapaxes(-1, -2) @ target)
     return left @ right
 
 

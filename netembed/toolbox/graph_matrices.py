@@ -4,6 +4,11 @@ import numpy as np
 import scipy.sparse as sp
 
 
+def either_way(adjacency: sp.csr_array) -> sp.csr_array:
+    """1 for each pair that is linked, whatever the direction and the weight."""
+    return sp.csr_array((adjacency + adjacency.T) > 0).astype(float).sorted_indices()
+
+
 def augmented(adjacency: sp.csr_array) -> sp.csr_array:
     """Fill the diagonal with each node's mean weight, as the missing loops would bias a fit."""
     strength = adjacency.sum(axis=0) + adjacency.sum(axis=1)

@@ -11,6 +11,7 @@ from jaxtyping import Array, ArrayLike
 from netembed.fitting.files import flattened, nested
 from netembed.model.decoder import Params, first_layer, with_first_layer
 from netembed.model.outputs import BOUNDS
+from netembed.toolbox.alignment import procrustes
 
 # No gradient reaches the mirror's signs or the attributes' prior, so they keep the fit's values.
 CONSTANT = ("mirror", "prior")
@@ -51,8 +52,7 @@ def sample_theta(like: Params) -> Params:
 
 def turned_to(target: ArrayLike, z: Array, params: Params) -> tuple[Array, Params]:
     """Rotate z to lie nearest to `target`, and θ with it, so that no density changes."""
-    left, _, right = jnp.linalg.svd(jnp.matmul(z.T, target))
-    turn = left @ right
+    turn = procrustes(z, target)
     if prior := params.get("prior"):
         loadings, precision = prior["loadings"] @ turn, turn.T @ prior["precision"] @ turn
         params = params | {"prior": {"loadings": loadings, "precision": precision}}

@@ -1,0 +1,30 @@
+"""A fit stops when it has converged, and not at a fixed count."""
+
+import netembed as ne
+from netembed.fitting import plan
+from netembed.model.network import prepare
+
+KARATE = ne.datasets.karate()
+
+
+def planned(config=ne.Config()):  # noqa: B008
+    return plan.make_plan(prepare(KARATE, config, pad=True), config, "standard", None)
+
+
+def test_chains_that_mix_stop_early_with_the_effective_sample_size_asked_for():
+    result = ne.fit(KARATE)
+    assert result.diagnostics.converged and result.diagnostics.ess >= planned().ess - 1
+    assert result.config.draws == result.draws.shape[1] < planned().most_draws
+
+
+def test_chains_that_mix_slowly_go_on_to_the_limit():
+    config = ne.Config(thin=1)
+    result = ne.fit(KARATE, config=config)
+    assert result.diagnostics.ess < planned(config).ess
+    assert result.config.draws == planned(config).most_draws
+
+
+def test_counts_that_are_given_are_kept():
+    config = ne.Config(chains=2, warmup=37, draws=5, thin=3)
+    result = ne.fit(KARATE, config=config)
+    assert result.config == config and result.history.step[-1] == 37 + 5 * 3
