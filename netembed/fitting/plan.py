@@ -37,6 +37,8 @@ DENSE, MOST_DENSER = 60, 3.0
 # The steps by which the warm-up may go on while the dimension is in doubt.
 MORE_WARMUP = 150
 ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS = 10, 8, 50
+# Convergence is judged each time that the draws have grown by this factor.
+GROWTH = 1.2
 THIN, QUICK_THIN, MIN_DRAWS, QUICK_DRAWS = 8, 4, 10, 4
 
 
@@ -64,6 +66,13 @@ class Plan:
     @property
     def most_steps(self) -> int:
         return self.most_warmup + self.most_draws * self.thin
+
+    def next_judgement(self, draws: int) -> int:
+        """The first count of draws, from this one on, at which convergence is judged."""
+        due = self.least_draws
+        while due < draws:
+            due = math.ceil(GROWTH * due)
+        return min(due, self.most_draws)
 
     def draws_that_fit(self, dim: int) -> float:
         return self.max_bytes / (self.bytes_per_draw[0] * dim + self.bytes_per_draw[1])

@@ -1,6 +1,5 @@
 """One pass of the chains: the warm-up, in which dimensions are dropped, and then the draws."""
 
-import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,7 +10,6 @@ from netembed.graph.core import Graph
 from netembed.model.config import Config
 from netembed.model.network import Network
 from netembed.sampler.kernel import RUNAWAY, State
-from netembed.sampler.selection import fewest_dimensions, select_dimension
 
 from .chains import Chains, stack, unstack
 from .diagnostics import diagnose
@@ -22,17 +20,9 @@ from .result import History, Result
 from .rounds import Report
 from .sharding import ShardedChains
 from .start import spectral_start
+from .warmup import Warmup, count_steps
 
-# The weight of a round's G_j and I_j against those of the rounds before it.
-FRESH = 0.5
-# The share of the planned warm-up that the chains need in order to settle after a drop.
-SETTLING = 0.1
-# A dimension may be a trace of the start, which fades slowly. It is in doubt under the first
-# multiple of the threshold, and under the second if another is `DWARFED` times as strong.
-CLEAR, DWARFED = (1.1, 1.6), 3.0
 DRAWS_PER_ROUND = 3
-# Convergence is judged each time that the draws have grown by this factor.
-GROWTH = 1.2
 
 
 class Snapshot(NamedTuple):
@@ -58,7 +48,7 @@ class Run:
         fixed_dim: int | None,
         mesh: Any = None,
     ) -> None:
-        self.graph, self.config, self.plan, self.fixed_dim = graph, config, plan, fixed_dim
+        self.graph, self.config, self.plan = graph, config, plan
         self.rng, self.padded_size = np.random.default_rng(seed), len(network.present)
         arguments = (
             network,
@@ -66,30 +56,24 @@ class Run:
             self.rng.integers(2**32, size=(plan.chains, 2), dtype=np.uint32),
         )
         self.chains = Chains(*arguments) if mesh is None else ShardedChains(*arguments, mesh)
-        self.dim, self.narrows = config.max_dim, can_narrow(graph.n_nodes, config)
-        self.evidence = np.zeros((2, self.dim))  # G_j and I_j, smoothed over the rounds
+        self.warmup, self.narrows = (
+            Warmup(config, plan, fixed_dim),
+            can_narrow(graph.n_nodes, config),
+        )
         self.history: list[History] = []
         self.draws, self.done = Draws(graph.n_nodes), False
 
     @property
     def steps(self) -> int:
-        return int(self.history[-1].step) if self.history else 0
+        return count_steps(self.history)
+
+    @property
+    def dim(self) -> int:
+        return self.warmup.dim
 
     @property
     def warm(self) -> bool:
-        """Whether the planned warm-up is over, and the dimension has stopped changing."""
-        if len(self.draws) or self.steps >= self.plan.most_warmup:
-            return True
-        wider = [int(row.step) for row in self.history if row.dim > self.dim]
-        settled = self.steps - max(wider, default=0) >= SETTLING * self.plan.warmup
-        return self.steps >= self.plan.warmup and settled and self._dimension_is_clear()
-
-    def _dimension_is_clear(self) -> bool:
-        if self.fixed_dim is not None or not self.dim:
-            return True
-        information, needed = self.evidence[1, : self.dim], self.config.min_information
-        doubtful = np.clip(information.max() / DWARFED, *np.multiply(CLEAR, needed))
-        return information.min() > doubtful and self._next_dimension(0) == self.dim
+        return len(self.draws) > 0 or self.warmup.is_over(self.history)
 
     def begin(self) -> None:
         self.chains.compile_ahead(self.dim)
@@ -111,14 +95,12 @@ class Run:
 
     def _warm_up(self) -> None:
         steps = self.plan.round_steps(self.steps)
-        keep, fresh = self._next_dimension(steps), FRESH if self.history else 1
+        keep = self.warmup.next_dimension(self.history, steps)
         self.chains.advance(steps)
-        latest = self._record(self.chains.arrange(keep), steps)
-        # A dropped axis keeps the figures that it was dropped for.
-        self.evidence[:, :keep] += fresh * (latest - self.evidence)[:, :keep]
+        self._record(self.chains.arrange(keep), steps)
         if self.narrows and keep <= NARROW < self.dim:
             self._narrow(keep)
-        self.dim = keep
+        self.warmup.after_round(self.history, keep)
 
     def _narrow(self, keep: int) -> None:
         states = unstack(self.chains.fetch(lambda state: state))
@@ -128,7 +110,7 @@ class Run:
 
     def _draw(self) -> None:
         plan = self.plan.within_memory(self.dim)
-        count = min(DRAWS_PER_ROUND, self._next_judgement(len(self.draws) + 1) - len(self.draws))
+        count = min(DRAWS_PER_ROUND, plan.next_judgement(len(self.draws) + 1) - len(self.draws))
         for number in range(count):
             self.chains.advance(plan.thin)
             if number == 0:
@@ -138,42 +120,21 @@ class Run:
             self.draws.add(latent, params, report.relevance, self.dim, plan.most_draws)
         self._judge()
 
-    def _next_judgement(self, draws: int) -> int:
-        plan = self.plan.within_memory(self.dim)
-        due = plan.least_draws
-        while due < draws:
-            due = math.ceil(GROWTH * due)
-        return min(due, plan.most_draws)
-
     def _judge(self) -> None:
         """Stop once the chains agree and have drawn enough, or when the plan gives up on that."""
-        count = len(self.draws)
-        self.done = count == self.plan.within_memory(self.dim).most_draws
-        if not self.done and count == self._next_judgement(count):
+        count, plan = len(self.draws), self.plan.within_memory(self.dim)
+        self.done = count == plan.most_draws
+        if not self.done and count == plan.next_judgement(count):
             found = diagnose(self._result(self.draws.unaligned()))
             self.done = found.converged and found.ess >= self.plan.ess
 
-    def _record(self, report: Report, steps: int) -> np.ndarray:
-        """Add a round to the history, and return its G_j and I_j."""
+    def _record(self, report: Report, steps: int) -> None:
         self._check(report, steps)
         information, squares = np.diagonal(report.relevance, axis1=2, axis2=3).mean(axis=1).clip(0)
         latest = np.stack([np.sqrt(squares), information])
         latest = np.pad(latest, ((0, 0), (0, self.config.max_dim - len(squares))))
         row = (self.steps + steps, self.dim, *latest, report.temperature.mean())
         self.history.append(History(*map(np.asarray, row)))
-        return latest
-
-    def _next_dimension(self, steps: int) -> int:
-        wanted, warmup = self.fixed_dim, self.plan.warmup
-        if self.steps > self.plan.most_warmup - SETTLING * warmup:
-            return self.dim
-        if wanted is None and self.history:
-            # The smoothed evidence lags behind a dimension that is gaining.
-            latest = self.history[-1].importance, self.history[-1].information
-            importance, information = np.maximum(self.evidence, latest)[:, : self.dim]
-            wanted = select_dimension(importance, information, self.config)
-        floor = fewest_dimensions(self.config.max_dim, (self.steps + steps) / warmup, self.dim)
-        return min(self.dim, max(self.dim if wanted is None else wanted, floor))
 
     def _check(self, report: Report, steps: int) -> None:
         first, last = self.steps + min(steps, 1), self.steps + steps
@@ -191,11 +152,11 @@ class Run:
     def snapshot(self) -> Snapshot:
         states = self.chains.fetch(lambda state: state)
         draws = self.draws.stored() if len(self.draws) else None
-        return Snapshot(states, self.dim, self.evidence, stack(self.history), draws)
+        return Snapshot(states, self.dim, self.warmup.evidence, stack(self.history), draws)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.chains.restore(snapshot.states)
-        self.dim, self.evidence = int(snapshot.dim), snapshot.evidence
+        self.warmup.dim, self.warmup.evidence = int(snapshot.dim), snapshot.evidence
         self.history = unstack(snapshot.history)
         if snapshot.draws is not None:
             self.draws.extend(snapshot.draws, self.plan.within_memory(self.dim).most_draws)
@@ -210,7 +171,7 @@ class Run:
         plan = self.plan.within_memory(self.dim)
         warmup = self.steps - len(self.draws) * plan.thin
         used: dict[str, Any] = {"chains": plan.chains, "warmup": warmup, "thin": plan.thin}
-        importance, information = self.evidence[:, self.dim :]
+        importance, information = self.warmup.evidence[:, self.dim :]
         return Result(
             self.graph,
             replace(self.config, draws=len(self.draws), **used),
