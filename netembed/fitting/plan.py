@@ -39,7 +39,7 @@ MORE_WARMUP = 150
 ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS = 10, 8, 50
 # Convergence is judged each time that the draws have grown by this factor.
 GROWTH = 1.2
-THIN, QUICK_THIN, MIN_DRAWS, QUICK_DRAWS = 8, 4, 10, 4
+THIN, QUICK_THIN, MIN_DRAWS = 8, 4, 10
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
     ess = longer * asked.ess
     denser = np.clip(int(network.n_listed) / n / DENSE, 1, MOST_DENSER)
     thin = config.thin or (int(denser * THIN) if ess else QUICK_THIN)
-    least = max(math.ceil(ess / chains), MIN_DRAWS) if ess else QUICK_DRAWS
+    least = max(math.ceil(ess / chains), MIN_DRAWS) if ess else math.ceil(longer * MIN_DRAWS)
     most = int(least * min(longer / MULTIPLE[-1], PATIENCE)) if ess else least
 
     units = 0 if config.output == "tied" else (config.hidden or (config.max_dim,))[-1] + 1
