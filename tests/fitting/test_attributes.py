@@ -77,7 +77,7 @@ def test_attributes_place_nodes_without_edges(tmp_path):
     side = pd.Series(
         {node: "L" if node < 28 else "R" for node in range(56)} | {"left": "L", "right": "R"}
     )
-    ne.save(ne.fit(graph, attributes=side.rename("side"), effort="quick"), tmp_path / "fit.npz")
+    ne.save(ne.fit(graph, attributes=side.rename("side")), tmp_path / "fit.npz")
     result = ne.load(tmp_path / "fit.npz")
 
     def preference(fit, node):
