@@ -10,6 +10,7 @@ from netembed.graph.options import check_choice
 from netembed.model.config import Config
 from netembed.model.network import Network
 from netembed.model.outputs import count_offsets
+from netembed.sampler.kernel import TINY
 
 
 class Effort(NamedTuple):
@@ -50,6 +51,7 @@ class Plan:
     start_rounds: int  # of the spectral start's filter
     warmup: int
     most_warmup: int
+    most_rounds: int  # of the planned warm-up
     ess: float
     least_draws: int
     most_draws: int
@@ -59,7 +61,7 @@ class Plan:
 
     def round_steps(self, done: int) -> int:
         """The length of the warm-up's next round, after so many steps."""
-        rounds = np.clip(self.warmup // ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS)
+        rounds = np.clip(self.warmup // ROUND_STEPS, MIN_ROUNDS, self.most_rounds)
         end = self.warmup if done < self.warmup else self.most_warmup
         return min(math.ceil(self.warmup / rounds), end - done)
 
@@ -105,6 +107,8 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
         asked.start_rounds,
         warmup,
         warmup + MORE_WARMUP if ess and not config.warmup else warmup,
+        # A tiny graph's axes drift quickly, and cost little to put in order.
+        2 * MAX_ROUNDS if n <= TINY else MAX_ROUNDS,
         ess,
         config.draws or least,
         config.draws or most,

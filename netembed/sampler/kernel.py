@@ -24,6 +24,8 @@ SETTLED_RATE = 0.2
 RELAXED = 0.2
 # An adaptive chain is at its full temperature after so many steps, or half of the warm-up.
 THAW_STEPS = 80
+# Up to this many nodes a cold chain overfits, and keeps false dimensions.
+TINY = 512
 # No healthy chain's momentum comes near this multiple of its temperature.
 RUNAWAY = 1e4
 
@@ -101,7 +103,8 @@ def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> t
     value, (theta_slope, slope) = jax.value_and_grad(log_density, (0, 1))(
         state.params, state.latent
     )
-    state = move(key, state, slope, network, config, thawing(state) if config.adaptive else 1.0)
+    thaws = config.adaptive and len(network.present) > TINY
+    state = move(key, state, slope, network, config, thawing(state) if thaws else 1.0)
     if not config.adaptive:
         # The published order takes θ's gradient at the new z. Sharing one gradient halves the work.
         theta_slope = jax.grad(log_density)(state.params, state.latent)

@@ -2,6 +2,7 @@
 
 import netembed as ne
 from netembed.fitting import plan
+from netembed.graph.generators import planted
 from netembed.model.network import prepare
 
 KARATE = ne.datasets.karate()
@@ -28,3 +29,11 @@ def test_counts_that_are_given_are_kept():
     config = ne.Config(chains=2, warmup=37, draws=5, thin=3)
     result = ne.fit(KARATE, config=config)
     assert result.config == config and result.history.step[-1] == 37 + 5 * 3
+
+
+def test_the_warm_up_leaves_a_tiny_graph_no_false_dimensions():
+    graphs = [planted("distance", 125, 2, 10, seed, spread=0.3).graph for seed in range(3)]
+    found = [
+        ne.fit(graph, seed, config=ne.Config(draws=2)).dim for seed, graph in enumerate(graphs)
+    ]
+    assert found == [2, 2, 2]
