@@ -23,7 +23,7 @@ def narrowed(state: State, config: Config) -> State:
 
     The units are all but linear, so a rotation can gather their variance in a few of them.
     """
-    params, layer = dict(state.params), first_layer(state.params)
+    params, layer = state.params, first_layer(state.params)
     basis, mirror = _leading_units(np.vstack([layer["kernel"], layer["bias"]]), params["mirror"])
     params = with_first_layer(
         params, kernel=layer["kernel"][:NARROW] @ basis, bias=layer["bias"] @ basis

@@ -56,10 +56,8 @@ class Run:
             self.rng.integers(2**32, size=(plan.chains, 2), dtype=np.uint32),
         )
         self.chains = Chains(*arguments) if mesh is None else ShardedChains(*arguments, mesh)
-        self.warmup, self.narrows = (
-            Warmup(config, plan, fixed_dim),
-            can_narrow(graph.n_nodes, config),
-        )
+        self.warmup = Warmup(config, plan, fixed_dim)
+        self.narrows = can_narrow(graph.n_nodes, config)
         self.history: list[History] = []
         self.draws, self.done = Draws(graph.n_nodes), False
 

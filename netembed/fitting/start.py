@@ -6,16 +6,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from netembed.graph.core import Graph
-from netembed.graph.threads import in_threads
 from netembed.model.network import standard_weights
+from netembed.toolbox.row_blocks import RowBlocks
 
 FILTER_DEGREE = 8
 SPARE_VECTORS = 3
-# Threads multiply blocks of so many rows.
-BLOCK = 2**13
 # How far past the edge of the noise a negative eigenvalue must lie to count.
 MARGIN = 1.05
-Blocks = list[tuple[slice, sp.csr_array]]
 
 
 class Start(NamedTuple):
@@ -28,7 +25,7 @@ def spectral_start(graph: Graph, dim: int, rng: np.random.Generator, rounds: int
     n, links = graph.n_nodes, _affinity(graph)
     degree = links.sum(axis=1)
     scale = sp.diags_array((degree + 0.25 * degree.mean()) ** -0.5)
-    blocks = _row_blocks((scale @ links @ scale).tocsr())
+    blocks = RowBlocks((scale @ links @ scale).tocsr())
 
     values, vectors = _top_eigenpairs(blocks, 1, dim + 1, rounds, rng)
     if graph.second_mode is None:
@@ -59,35 +56,25 @@ def _affinity(graph: Graph) -> sp.csr_array:
     return links.maximum(links.T) if graph.directed else links
 
 
-def _row_blocks(matrix: sp.csr_array) -> Blocks:
-    parts = [slice(start, start + BLOCK) for start in range(0, matrix.shape[0], BLOCK)]
-    return [(rows, matrix[rows]) for rows in parts]
-
-
 def _product(
-    blocks: Blocks, vectors: np.ndarray, gain: float, shift: float = 0, less: Any = None
+    blocks: RowBlocks, vectors: np.ndarray, gain: float, shift: float = 0, less: Any = None
 ) -> np.ndarray:
     """(gain * matrix + shift) @ vectors - less."""
-    result = np.empty_like(vectors)
 
-    def fill(block: tuple[slice, sp.csr_array]) -> None:
-        rows, part = block
-        result[rows] = gain * (part @ vectors) + shift * vectors[rows]
-        if less is not None:
-            result[rows] -= less[rows]
+    def finish(product: np.ndarray, rows: slice) -> np.ndarray:
+        return gain * product + shift * vectors[rows] - (0 if less is None else less[rows])
 
-    in_threads(fill, blocks)
-    return result
+    return blocks.product(vectors, finish)
 
 
 def _top_eigenpairs(
-    blocks: Blocks, sign: int, count: int, rounds: int, rng: np.random.Generator
+    blocks: RowBlocks, sign: int, count: int, rounds: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The largest positive eigenpairs of `sign` times a matrix of norm up to 1, in fixed work.
 
     Where eigenvalues crowd together the vectors stay mixed, which does a start no harm.
     """
-    n = blocks[0][1].shape[1]
+    n = blocks.size
     vectors = rng.standard_normal((n, min(count + SPARE_VECTORS, n)), np.float32)
     cut = 0.0
     for _ in range(rounds):
@@ -108,10 +95,10 @@ def _top_eigenpairs(
 
 
 def _opposites(
-    blocks: Blocks, leading: np.ndarray, most: int, rng: np.random.Generator
+    blocks: RowBlocks, leading: np.ndarray, most: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The negative eigenpairs that stand clear of what a random matrix like this one would have."""
-    squares = np.concatenate([part.power(2).sum(axis=1) for _, part in blocks])
+    squares = np.concatenate([part.power(2).sum(axis=1) for _, part in blocks.blocks])
     row_noise = np.maximum(squares - leading**2, 0)
     for count, rounds in ((1, 2), (most, 3)):
         values, vectors = _top_eigenpairs(blocks, -1, count, rounds, rng)

@@ -7,6 +7,7 @@ from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.toolbox.graph_matrices import transition_matrix
 from netembed.toolbox.points import unit_rows
+from netembed.toolbox.row_blocks import RowBlocks
 
 from .draws import spaced, spaced_draws
 from .geometry import metric
@@ -14,8 +15,8 @@ from .parallel import in_parallel
 
 # A landmark's reach is measured on so many nodes, and takes in at least so many of them.
 SAMPLE, MIN_REACH = 1000, 5
-# The rows that a thread takes at a time: of the kernel, and of a walk.
-KERNEL_ROWS, WALK_ROWS = 512, 8192
+# The rows that a thread takes at a time.
+KERNEL_ROWS = 512
 # Principal axes are found on at most this many rows.
 AXIS_ROWS = 40_000
 
@@ -69,8 +70,7 @@ class Walk:
     def __init__(self, graph: Graph) -> None:
         links = graph.adjacency + graph.adjacency.T + sp.diags_array(graph.isolated.astype(float))
         self.matrix = transition_matrix(sp.csr_array(links)).astype(np.float32)
-        parts = [slice(start, start + WALK_ROWS) for start in range(0, graph.n_nodes, WALK_ROWS)]
-        self._parts = [(rows, self.matrix[rows]) for rows in parts]
+        self._blocks = RowBlocks(self.matrix)
 
     def total(self, values: np.ndarray, steps: int, *, start: bool = False) -> np.ndarray:
         """The sum of the values that a walk from each node meets, with or without its start."""
@@ -80,14 +80,9 @@ class Walk:
         return total
 
     def _step(self, values: np.ndarray, added: np.ndarray | None) -> np.ndarray:
-        result = np.empty_like(values)
-
-        def fill(part: tuple[slice, sp.csr_array]) -> None:
-            rows, matrix = part
-            np.add(matrix @ values, 0 if added is None else added[rows], out=result[rows])
-
-        in_parallel(fill, self._parts)
-        return result
+        return self._blocks.product(
+            values, lambda product, rows: product if added is None else product + added[rows]
+        )
 
 
 def principal_axes(values: np.ndarray, count: int, power: float) -> np.ndarray:
