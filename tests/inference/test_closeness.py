@@ -7,13 +7,14 @@ from netembed.inference import closeness
 from netembed.inference.closeness import Kernel, Walk
 from netembed.inference.draws import select_draws
 from netembed.inference.geometry import metric
+from netembed.toolbox import row_blocks
 from netembed.toolbox.points import unit_rows
 
 
 @pytest.fixture(autouse=True)
 def several_threads(monkeypatch):
-    for name in ("KERNEL_ROWS", "WALK_ROWS"):
-        monkeypatch.setattr(closeness, name, 10)
+    monkeypatch.setattr(closeness, "KERNEL_ROWS", 10)
+    monkeypatch.setattr(row_blocks, "ROWS", 10)
 
 
 @pytest.mark.parametrize("start", [False, True])
