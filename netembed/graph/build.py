@@ -74,7 +74,7 @@ def _drop_loops(links: Links) -> None:
     if loops.any():
         looped = count(len(np.unique(links.source[loops])), "node")
         links.notes.append(f"Left out the self-loops of {looped}.")
-        links.keep(~loops)
+        links.drop(loops)
 
 
 def _settle_modes(links: Links, two_mode: bool | Iterable[Hashable] | None) -> None:

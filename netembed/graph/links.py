@@ -16,7 +16,7 @@ MAX_NODES = 100_000_000
 class Links:
     """An input's records as they were listed, with their repeats, loops and odd weights.
 
-    The arrays may be the caller's own: replace them, never write into them.
+    The arrays may be the caller's own: replace them, and write into them only if `own`.
 
     Attributes:
         nodes: The ids.
@@ -29,6 +29,7 @@ class Links:
         two_way: In an input that mixes arcs and edges, True for the edges.
         unknown: (k, 2) positions of the pairs that were not observed.
         notes: What has been merged, left out or assumed so far.
+        own: Whether nothing else refers to the records' arrays.
     """
 
     nodes: list[Hashable]
@@ -41,14 +42,27 @@ class Links:
     two_way: np.ndarray | None = None
     unknown: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int32))
     notes: list[str] = field(default_factory=list)
+    own: bool = False
 
-    def keep(self, records: np.ndarray) -> None:
-        """Keep only the records that a mask or a list of positions selects."""
+    def keep(self, records: np.ndarray | slice) -> None:
+        """Keep only the records that a mask, a slice or a list of positions selects."""
         columns: list[Any] = [self.weight, self.source, self.target, self.two_way]  # widest first
         kept: list[Any] = in_threads(
             lambda column: column if column is None else column[records], columns
         )
         self.weight, self.source, self.target, self.two_way = kept
+
+    def drop(self, mask: np.ndarray) -> None:
+        """Remove some records. The last ones may take their places, which spares a copy."""
+        if not self.own:
+            self.keep(~mask)
+            return
+        size = len(mask) - np.count_nonzero(mask)
+        gaps, last = np.flatnonzero(mask[:size]), size + np.flatnonzero(~mask[size:])
+        for column in self.weight, self.source, self.target, self.two_way:
+            if column is not None:
+                column[gaps] = column[last]
+        self.keep(slice(size))
 
     def renumber(self, nodes: list[Hashable]) -> None:
         """Follow a list that has all the present nodes. Any others join the first mode."""

@@ -2,8 +2,6 @@
 
 import io
 import re
-from collections.abc import Callable
-from functools import partial
 from itertools import pairwise, starmap
 from typing import Any
 
@@ -13,7 +11,7 @@ import pandas as pd
 from ..threads import in_threads
 from .digits import parse_digits
 from .layout import Layout
-from .text import Buffer, decode
+from .text import decode
 
 BLOCK = 2**21  # bytes that one thread parses at a time, few enough to stay in its cache
 # Fixed-width bytes spare pandas a Python string for each cell, most of its time on text.
@@ -38,32 +36,45 @@ def parse_columns(layout: Layout, start: int, types: list[Any], filled: list[int
     """
     # Once it has freed a large array, glibc keeps each block's temporaries for the next block.
     np.empty(30 * 2**20, np.uint8)
-    parse = partial(_parse_block, layout, types, filled)
+    data, cuts = layout.data, [start]
+    while cuts[-1] < len(data):
+        cuts.append(data.find(b"\n", cuts[-1] + BLOCK) + 1 or len(data))
     try:
-        blocks = _in_blocks(parse, layout.data, start)
+        try:
+            return _parse_blocks(layout, types, filled, cuts)
+        except pd.errors.ParserError:
+            if len(cuts) == 2 or data.find(b'"', start) < 0:
+                raise
+        # A cut within a quoted cell of several lines leaves its block with an open quote.
+        return _parse_blocks(layout, types, filled, [start, len(data)])
     except CutShort:
         fixed = [isinstance(kind, str) and kind != UNUSED for kind in types]
         wider = object if f"S{MAX_FIXED_WIDTH}" in types else f"S{MAX_FIXED_WIDTH}"
         types = [wider if is_fixed else kind for kind, is_fixed in zip(types, fixed, strict=True)]
         return parse_columns(layout, start, types, filled)
 
-    def join(i: int) -> np.ndarray | None:
-        return None if types[i] == UNUSED else np.concatenate([block[i] for block in blocks])
 
-    return in_threads(join, range(len(types)))
+def _parse_blocks(layout: Layout, types: list[Any], filled: list[int], cuts: list[int]) -> list:
+    """Fresh memory is slow, so a block with a row on each line goes straight to its place."""
+    text, spans = np.frombuffer(layout.data, np.uint8), [*starmap(slice, pairwise(cuts))]
+    n_lines = in_threads(lambda span: np.count_nonzero(text[span][:-1] == ord("\n")) + 1, spans)
+    rows = np.cumsum([0, *n_lines])
+    used = {i: np.int32 if t is np.int64 else t for i, t in enumerate(types) if t != UNUSED}
+    columns = {i: np.empty(rows[-1], kind) for i, kind in used.items()}
 
+    def parse(at: int) -> list[Any]:
+        block = _parse_block(layout, types, filled, spans[at])
+        for i, column in columns.items():
+            place = column[rows[at] : rows[at + 1]]
+            if (place.shape, place.dtype) == (block[i].shape, block[i].dtype):
+                place[:], block[i] = block[i], place
+        return block
 
-def _in_blocks(parse: Callable[[slice], list[Any]], data: Buffer, start: int) -> list[list[Any]]:
-    cuts = [start]
-    while cuts[-1] < len(data):
-        cuts.append(data.find(b"\n", cuts[-1] + BLOCK) + 1 or len(data))
-    try:
-        return in_threads(parse, starmap(slice, pairwise(cuts)))
-    except pd.errors.ParserError:
-        if len(cuts) == 2 or data.find(b'"', start) < 0:
-            raise
-    # A cut within a quoted cell of several lines leaves its block with an open quote.
-    return [parse(slice(start, len(data)))]
+    blocks = in_threads(parse, range(len(spans)))
+    for i, column in columns.items():
+        if any(block[i].base is not column for block in blocks):
+            columns[i] = np.concatenate([block[i] for block in blocks])
+    return [columns.get(i) for i in range(len(types))]
 
 
 def _parse_block(layout: Layout, types: list[Any], filled: list[int], span: slice) -> list[Any]:

@@ -13,7 +13,6 @@ from .text import Buffer
 
 MAX_DIGITS = 15  # exact in a float
 POWERS = 10 ** np.arange(MAX_DIGITS + 1)
-LEAST = np.r_[0, 0, POWERS[1:]]  # of the numbers with so many digits
 
 
 def parse_digits(data: Buffer, span: slice, separator: str, types: list[Any]) -> list[Any] | None:
@@ -32,10 +31,10 @@ def parse_digits(data: Buffer, span: slice, separator: str, types: list[Any]) ->
     if text.take(ends).tobytes() != marks * (len(ends) // len(marks)):
         return None
     # One row for each mark in a line: where it stands, and the number of digits before it.
-    ends = np.ascontiguousarray(ends.reshape(-1, len(marks)).T)
-    lengths = np.empty(ends.shape, np.int32)
+    ends = np.ascontiguousarray(ends.reshape(-1, len(marks)).T, np.int32)
+    lengths = np.empty_like(ends)
     np.subtract(ends[1:], ends[:-1], out=lengths[1:])
-    np.subtract(ends[0], np.r_[-1, ends[-1, :-1]], out=lengths[0])
+    np.subtract(ends[0], np.r_[np.int32(-1), ends[-1, :-1]], out=lengths[0])
     lengths -= 1
     shortest, longest = lengths.min(axis=1), lengths.max(axis=1)
     if longest.max() > MAX_DIGITS or ((shortest == 0) & (longest > 0)).any():
@@ -49,8 +48,9 @@ def parse_digits(data: Buffer, span: slice, separator: str, types: list[Any]) ->
 
     def number(run: int) -> np.ndarray:
         value: np.ndarray = np.zeros(ends.shape[1], np.int32 if longest[run] < 10 else np.int64)
+        end = ends[run].astype(np.intp)
         for skipped in reversed(range(0, longest[run], 2)):
-            pair = pairs[MAX_DIGITS - 1 - skipped :].take(ends[run])
+            pair = pairs[MAX_DIGITS - 1 - skipped :].take(end)
             if skipped >= shortest[run]:
                 pair *= (lengths[run] > skipped).view(np.uint8)
             value *= 100
@@ -62,7 +62,9 @@ def parse_digits(data: Buffer, span: slice, separator: str, types: list[Any]) ->
         run = len(re.sub(r"\d", "", first[: model.end(i + 1)]))
         if kind is np.int64:
             columns[i] = number(run)
-            if (columns[i] < LEAST.take(lengths[run])).any():
+            tens = POWERS[1 : longest[run]].tolist()
+            needed = len(columns[i]) + sum(np.count_nonzero(columns[i] >= ten) for ten in tens)
+            if needed < lengths[run].sum(dtype=np.int32):
                 return None  # an id such as 01
         elif kind is np.float64 and marks[run] == ord("."):
             if longest[run] + longest[run + 1] > MAX_DIGITS:

@@ -52,7 +52,7 @@ def edge_list_links(layout: Layout, options: FileOptions) -> Links:
     check_later_rows(links, layout, rows[0], names, titles)
     check_one_set(links, titles, options)
     links.notes = layout.notes + columns.notes + links.notes
-    links.directed = declared.directed
+    links.directed, links.own = declared.directed, True
     if columns.weight is not None:
         links.weight = cells[columns.weight]
         if cells[columns.weight].dtype.kind != "f":
