@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from operator import eq
 
 import numpy as np
 
@@ -26,6 +27,8 @@ _END_WORDS = (
 )
 ENDS = [tuple(pair.split(":")) for pair in _END_WORDS.split()]
 NOT_A_NODE = re.compile(r"|unnamed\d*|index|no|nr|edge(id)?|type|date|time|datetime|timestamp|year")
+# A date, a time of day, or Unix seconds or milliseconds.
+TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?|\d\d?:\d\d.*|1\d{9}(\d{3}|\.\d+)?")
 EDGE_TYPES = ("directed", "undirected", "mutual")  # as Gephi writes them
 NAME_THE_ENDS = "name the two columns of nodes with source= and target="
 
@@ -145,11 +148,20 @@ def _position(names: Sequence[Hashable], asked: Hashable, option: str) -> int:
 def _third_holds_nodes(sample: list[list[str]], named: bool) -> bool:
     """Whether rows are like (time, a, b), (a, relation, b) or, without a header, (a, b, c)."""
     first, second, third = (set(cells) - {""} for cells in sample[:3])
-    if not third or 2 * len(third & (first | second)) < len(third):
+    if not third:
         return False
-    if any(map(is_number, third)):  # weights often equal some ids by chance
-        return len(third) >= 10 and not first & second and not named
-    return not first & second or not named
+    timed = [all(map(TIME.fullmatch, cells)) for cells in (first, second)]
+    numeric = [any(map(is_number, cells)) for cells in (first, second, third)]
+    if timed == [True, False] or not named and numeric == [True, False, False]:
+        return True
+    if 2 * len(third & (second if numeric[2] else first | second)) < len(third):
+        return False
+    if not numeric[2]:
+        return not first & second or not named
+    # Weights often equal some ids by chance, but they are fewer, and may equal their own row's.
+    loops = [any(map(eq, sample[i], sample[i + 1])) for i in (0, 1)]
+    alike = len(third) >= min(len(second) / 2, 10) and len(third) > 1 and len(sample[2]) > 2
+    return alike and (not first & second or len(third) >= 10 and loops == [True, False])
 
 
 def check_one_set(links: Links, titles: Sequence[Hashable], options: Options) -> None:

@@ -46,6 +46,22 @@ def test_adjacency_lists_keep_lone_nodes(tmp_path, name):
     assert (graph.adjacency != nx.adjacency_matrix(club, weight=None)).nnz == 0
 
 
+@pytest.mark.parametrize("join", [", ".join, ";".join, "|".join, " ".join, str])
+def test_neighbours_in_one_cell_are_never_one_id(read, edges, join):
+    people = nx.florentine_families_graph()
+    table = pd.DataFrame({"who": list(people), "friends": [join([*people[a]]) for a in people]})
+    with pytest.raises(ValueError, match="one cell; pass format='adjlist'"):
+        read(table.to_csv(index=False))
+    assert edges(read(table.to_csv(index=False), format="adjlist")) == edges(ne.as_graph(people))
+
+
+def test_a_doubtful_first_row_of_an_adjacency_list_needs_the_option(read):
+    with pytest.raises(ValueError, match="may be a header"):
+        read("wer,wen\na,b,c\n", format="adjlist")
+    assert read("wer,wen\na,b,c\n", format="adjlist", header=True).nodes == ["a", "b", "c"]
+    assert read("wer,wen\n1,2,3\n", format="adjlist").nodes == [1, 2, 3]
+
+
 MTX = "%%MatrixMarket matrix coordinate "
 GRAPHML = """<graphml><key id="w" for="edge" attr.name="weight"><default>7</default></key>
 <graph edgedefault="undirected"><node id="a"/><node id="b"/><edge source="a" target="b"/>
@@ -96,6 +112,8 @@ PAJEK = """*Network x\n*Vertices 3\n1 "a b" 0.1 0.2\n2 c\n*Arcs :1 "likes"\n1 2 
         (GML, {"1-2": 2e-5}),
         (PAJEK, {"1>2": 3.5, "2>1": 1}),
         ("*Vertices 2\n0 a\n1 b\n*Edges 1\n0 1\n", {"a-b": 1}),
+        ("*Vertices 2\n1 a b 0.1 0.2\n2 c 7 ic Red\n*Edges\n1 2\n", {"a b-c 7": 1}),
+        ("*Vertices 2\n1 'a b' box\n2 c 0 0\n*Edges\n1 2\n", {"a b-c": 1}),
         ("*Vertices 3 1\n*Edgeslist\n1 2 3\n", {"1-2": 1, "1-3": 1}),
         ("*Vertices 2\n*Matrix\n0 2\n2 0\n", {"1-2": 2}),
     ],

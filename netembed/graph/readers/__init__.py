@@ -14,6 +14,7 @@ from .adjacency import adjacency_list_links, dense_links, is_adjacency_list, is_
 from .edge_list import edge_list_links
 from .gml import gml_links
 from .layout import find_layout
+from .lookalikes import check_blocks
 from .matrix_market import matrix_market_links
 from .pajek import pajek_links
 from .text import Buffer, decode, load, to_utf8
@@ -97,7 +98,10 @@ def _links(file: Path, options: FileOptions) -> Links:
         raise ValueError("label= names a node attribute, and this format has none; leave it out.")
     if format == "mtx":
         return matrix_market_links(decode(data), options)
+    start = bytes(data[:65536])  # with its comments
     layout = find_layout(data, options)
+    if options.format is None:
+        check_blocks(layout, start)
     undecided = format is None and options.source is None and options.weight_name is None
     if format == "matrix" or undecided and is_matrix(layout):
         return dense_links(layout, options)

@@ -10,13 +10,16 @@ from ..adapters.edges import neighbour_links
 from ..adapters.matrices import check_square, labelled_matrix_links, matrix_links
 from ..columns import are_edge_titles, is_number, named_ends
 from ..links import Links
-from ..messages import count
+from ..messages import count, some
 from ..options import FileOptions
 from .cells import read_rows
 from .declarations import read_declarations
 from .layout import Layout, Row
+from .lookalikes import hold_lists, split_cell
 from .text import decode
 from .values import MISSING, numbers, typed_ids
+
+TITLES = "(?i)neighbou?rs|adjacen|friends|connections|links|targets"
 
 
 def is_adjacency_list(layout: Layout) -> bool:
@@ -51,7 +54,11 @@ def _listed_nodes(row: Row, colons: bool = False) -> list[str]:
 def adjacency_list_links(layout: Layout, options: FileOptions) -> Links:
     colons = _has_colons(layout)
     rows = list(filter(None, (_listed_nodes(row, colons) for row in layout.rows())))
-    rows = rows[bool(options.header) :]
+    firsts = {nodes[0] for nodes in rows}
+    if hold_lists([cell for nodes in rows[:200] for cell in nodes[1:]], firsts):
+        rows = [[a, *(b for cell in rest for b in split_cell(cell, firsts))] for a, *rest in rows]
+    if options.header or options.header is None and _has_titles(rows, layout):
+        layout.notes.append(f"Took {some(rows.pop(0))} as the header.")
     ids = iter(typed_ids(node for nodes in rows for node in nodes))
     neighbours: dict[Hashable, list[Hashable]] = {}
     for nodes in rows:
@@ -60,6 +67,19 @@ def adjacency_list_links(layout: Layout, options: FileOptions) -> Links:
     links.notes = [*layout.notes, "Took each row as a node and its neighbours.", *links.notes]
     links.directed = read_declarations(layout.comments).directed
     return links
+
+
+def _has_titles(rows: list[list[str]], layout: Layout) -> bool:
+    """Whether the first row is words that occur nowhere else. Above names, that is ambiguous."""
+    below = {node for nodes in rows[1:] for node in nodes}
+    if not below or len(rows[0]) < 2 or any(is_number(x) or x in below for x in rows[0]):
+        return False
+    if all(map(is_number, below)) or are_edge_titles(rows[0]) or re.match(TITLES, rows[0][1]):
+        return True
+    raise ValueError(
+        f"Line {layout.sample[0].line} may be a header, as {some(rows[0])} occur nowhere else; "
+        "pass header=True if it is, or header=False if it lists nodes."
+    )
 
 
 def _below_title(layout: Layout) -> list[Row]:

@@ -17,6 +17,7 @@ from .cells import UNUSED, factorize, parse_columns, text_type
 from .declarations import add_declared_nodes, read_declarations
 from .header import split_header
 from .layout import ATTRIBUTES, Layout, Row
+from .lookalikes import hold_lists
 from .strays import check_first_row, check_later_rows
 from .text import lines
 from .values import INTEGER, are_float_ids, check_points, numbers, review_text_ids, typed_ids
@@ -122,6 +123,13 @@ def _id_links(first: np.ndarray, second: np.ndarray, layout: Layout, options: Fi
     codes, cells = factorize(interleave(first, second))
     if any("\n" in cell and layout.separator in cell for cell in cells):
         raise _open_quote(layout)
+    if options.format is None and np.bincount(codes[0::2]).max() == 1:
+        nodes = {cells[code].strip() for code in codes[0::2]}
+        if hold_lists([cells[code].strip() for code in codes[1:400:2]], nodes):
+            raise ValueError(
+                "Each row seems to list a node's neighbours in one cell; pass format='adjlist' "
+                "if so, or format='edges' if each cell is one id."
+            )
     if are_float_ids(cells):
         layout.notes.append("Took ids written like 7.0 as integers.")
         cells = [str(int(float(cell))) for cell in cells]

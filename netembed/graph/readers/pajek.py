@@ -17,6 +17,11 @@ from .text import Buffer, lines
 
 LINKS = ("arcs", "edges", "links", "arcslist", "edgeslist", "matrix")
 NODE_VALUES = ("partition", "vector", "permutation", "cluster", "hierarchy")
+# A label without quotes runs up to the coordinates, a drawing option or a [time].
+BARE_LABEL = re.compile(
+    r'\s*\d+\s+([^"\s]\S*+(?:[ \t]++(?!-?\d*\.\d|-?\d+\s+-?[\d.]|\[|(?:[ibl]c|[xy]_fact|s_size'
+    r"|ellipse|box|diamond|triangle|cross|empty|house|(?:wo)?man)(?!\S))\S++)*+)"
+)
 # Source, target, weight (NaN if none is given), and 1 for an arc or 0 for an edge.
 Record = tuple[float, float, float, float]
 
@@ -63,6 +68,8 @@ def _network(data: Buffer, notes: list[str]) -> list[Section]:
         if match := re.match(r"\s*\*(\w+)(.*)", line):
             sections.append(Section(match[1].lower(), Row(number, words(match[2]))))
         elif (cells := words(line)) and not cells[0].startswith(("%", "#", "/*", "\x1a")):
+            if sections[-1].keyword == "vertices" and (bare := BARE_LABEL.match(line)):
+                cells[1] = re.sub("^'(.*)'$", r"\1", bare[1])
             sections[-1].rows.append(Row(number, cells))
     network = []
     for before, section in zip(sections, sections[1:], strict=False):

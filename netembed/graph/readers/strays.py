@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +22,8 @@ def check_first_row(
     """Without a header, the first row may be the graph's size, or titles of an unknown kind."""
     if options.header is not None or isinstance(titles[0], str):
         return
-    m, n = len(links.source), len(links.nodes)
-    if m > 20 and first.cells in [[str(n + extra), str(m - 1)] for extra in (0, -1, -2)]:
+    m = len(links.source)
+    if _counts_the_rest(links, first.cells):
         raise ValueError(
             f"Line {first.line} looks like the numbers of nodes and edges; "
             "pass header=True to skip it, or header=False if it is an edge."
@@ -37,6 +38,24 @@ def check_first_row(
             "pass header=True if it is, or header=False if it is an edge."
         )
     layout.notes.append(f"Took {some(ends)} as an edge; header=True if they are titles.")
+
+
+def _counts_the_rest(links: Links, cells: list[str]) -> bool:
+    """Whether a first row such as "nodes edges" or "rows columns edges" fits the rows below."""
+    m = len(links.source) - 1
+    if m < 2 or len(cells) > 3 or not all(re.fullmatch("[0-9]{1,18}", cell) for cell in cells):
+        return False
+    *sizes, n_edges = map(int, cells)
+    if m > 20 and sizes == [m]:  # a short list would often fit rarer forms by chance
+        sizes, n_edges = [n_edges], m
+    if n_edges != m and not (m > 20 and 2 * n_edges == m):
+        return False
+    ends = [links.source[1:], links.target[1:]]
+    for size, rows in zip(sizes, ends if len(sizes) > 1 else [np.r_[*ends]], strict=True):
+        ids: list[Any] = [links.nodes[row] for row in np.unique(rows)]
+        if size < len(ids) or isinstance(ids[0], int) and size < max(ids):
+            return False
+    return True
 
 
 def check_later_rows(
