@@ -16,7 +16,8 @@ from benchmarks.protocol import argument_parser, load, timed
 from netembed.graph.core import Graph
 from netembed.graph.ids import id_array
 from netembed.graph.merging import pattern
-from netembed.inference.links import edge_rows, is_linked
+from netembed.inference.links import edge_rows
+from netembed.inference.pair_sample import is_linked
 
 
 def measure(graph: Graph, seed: int = 0) -> dict[str, float]:

@@ -77,12 +77,17 @@ def probability_batches(result: Result, rows: np.ndarray) -> Iterator[np.ndarray
         yield values * can_link(graph, *batch.T)
 
 
-def one_way_probability(result: Result, rows: np.ndarray) -> np.ndarray:
-    """The mean probability of the arc at (m, 2) row numbers without its reverse."""
+def one_way_share(result: Result, rows: np.ndarray) -> np.ndarray:
+    """The probability that the arc at (m, 2) row numbers has no reverse, if it exists."""
     if "twist" not in result.params:
         raise ValueError("one_way=True needs a directed graph, fitted with the default Config.")
-    means = (_evaluate(_one_way, result, batch).mean(axis=(0, 1)) for batch in _batches(rows))
-    return np.concatenate([np.empty(0), *means]) * can_link(result.graph, *rows.T)
+    alone, arc = (
+        np.concatenate(
+            [np.empty(0), *(_evaluate(read, result, b).sum((0, 1)) for b in _batches(rows))]
+        )
+        for read in (_one_way, probability)
+    )
+    return np.minimum(alone / np.maximum(arc, np.finfo(float).tiny), 1)
 
 
 def weight_given_edge(result: Result, rows: np.ndarray) -> np.ndarray:

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from netembed.fitting.result import Result
 from netembed.toolbox.checks import check_counts
 from netembed.toolbox.splits import LinkSplit
+from netembed.toolbox.two_steps import TwoSteps
 
 from .draws import check_result
 from .estimate import mean_probability
-from .links import is_linked
-from .pair_sample import sample_pairs
+from .pair_sample import is_linked, sample_pairs
 
 # A sum over all pairs takes this many times the sample that sets the level of the probabilities.
 SAMPLES = 6
@@ -99,5 +99,5 @@ def check_split(fitted: Any, split: LinkSplit) -> None:
 def _all_pairs(result: Result) -> tuple[np.ndarray, np.ndarray]:
     """Rows that stand for each known pair or arc once, and their weights."""
     # Another seed than that of the level, which its own sample would confirm exactly.
-    rows, weights = sample_pairs(result, SAMPLES, seed=1)
+    rows, weights = sample_pairs(result, TwoSteps(result.graph), SAMPLES, seed=1)
     return rows, weights / (1 if result.graph.directed else 2)

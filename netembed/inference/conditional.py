@@ -18,7 +18,7 @@ from netembed.model.likelihood import as_listed, as_non_edge
 from netembed.model.network import Network, prepare, weight_scale
 from netembed.model.outputs import Features, features, score
 from netembed.model.pairs import Listed
-from netembed.model.prior import node_prior
+from netembed.model.prior import node_prior, prior_curvature
 
 from .pair_sample import sample_nodes
 
@@ -65,9 +65,10 @@ class Conditional:
         per_edge[: result.dim] = result.information[: result.dim] / result.graph.degree.mean()
         if "log_weight_noise" in result.params:
             per_edge[-1] = np.exp(-2 * result.params["log_weight_noise"].mean())
-        self.curvature = 1 + np.outer(degree + 1, per_edge)
-        if prior := result.params.get("prior"):
-            self.curvature[:, : result.dim] += np.diag(prior["precision"][0, 0]) - 1
+        self.curvature = np.outer(degree + 1, per_edge)
+        z_prior, offset_prior = prior_curvature(jax.tree.map(lambda x: x[0, -1], result.params))
+        self.curvature[:, : result.dim] += z_prior
+        self.curvature[:, result.dim :] += offset_prior
 
     def start(self) -> np.ndarray:
         """Near the mean of each node's fitted neighbours."""

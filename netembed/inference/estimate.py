@@ -1,4 +1,4 @@
-"""One probability for a pair, from its draws.
+"""One probability for a pair, from its draws and its shared neighbours.
 
 In a sparse graph a pair's probability varies by orders of magnitude between draws, so their plain
 average depends on whether the two nodes happened to meet in one of them. Such an average is shrunk
@@ -13,9 +13,13 @@ from scipy.special import expit, logit
 
 from netembed.fitting.predict import probability_batches
 from netembed.fitting.result import Result
+from netembed.toolbox.two_steps import TwoSteps
 
+from .closure import Cases, Closure, fit_closure
 from .draws import count_draws, pooled
-from .pair_sample import sample_pairs
+from .logistic import fit_logistic, level_for
+from .pair_sample import is_linked, sample_pairs
+from .tiles import count_ordered_pairs
 
 # An average counts as much as the trend when its relative Monte Carlo error has this variance.
 EVEN_TRUST = 0.02
@@ -28,6 +32,7 @@ class Moments(NamedTuple):
     probability: Any
     square: Any
     log_odds: Any
+    odds_against: Any
 
 
 class Trend(NamedTuple):
@@ -36,30 +41,58 @@ class Trend(NamedTuple):
     shift: float = 0.0  # makes the probabilities of all pairs add up to the number of edges
 
 
-_trends: WeakKeyDictionary[Result, Trend] = WeakKeyDictionary()
+class Estimator(NamedTuple):
+    """What a fit's probabilities need besides a pair's own draws."""
+
+    trend: Trend | None = None  # None for the plain average
+    closure: Closure = Closure()
+    paths: Any = None  # the graph's `TwoSteps`, if the closure has a use for them
+
+    def from_draws(self, chances: np.ndarray) -> np.ndarray:
+        """The probabilities that the positions give, from a (draw, m) array of them."""
+        if self.trend is None:
+            return chances.mean(axis=0)
+        moments = _moments(chances)
+        return expit(_shrunk(moments, len(chances), self.trend)) * (moments.probability > 0)
+
+    def closed(self, chances: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """(..., m) probabilities of (m, 2) row numbers, with the term for shared neighbours."""
+        if self.paths is None:
+            return chances
+        return self.closure.applied(chances, self.paths.between(rows))
+
+    def closed_across(
+        self, chances: np.ndarray, rows: np.ndarray, columns: np.ndarray
+    ) -> np.ndarray:
+        """`closed` for a (rows, columns) array."""
+        if self.paths is None:
+            return chances
+        return self.closure.applied(chances, self.paths.across(rows, columns))
 
 
-def mean_probability(result: Result, rows: np.ndarray) -> np.ndarray:
-    """The posterior mean probability of an edge for (m, 2) row numbers."""
-    batches = (from_draws(result, pooled(batch)) for batch in probability_batches(result, rows))
-    return np.concatenate([np.empty(0), *batches])
+_estimators: WeakKeyDictionary[Result, Estimator] = WeakKeyDictionary()
 
 
-def from_draws(result: Result, chances: np.ndarray) -> np.ndarray:
-    """`mean_probability` from a (draw, m) array of the fit's probabilities."""
-    if count_draws(result) == 1 or result.config.output == "free":
-        return chances.mean(axis=0)
-    if result not in _trends:
-        _trends[result] = _fit_trend(result)
-    trend, moments = _trends[result], _moments(chances)
-    trusted, doubt = _split(moments, count_draws(result))
-    log_odds = trusted + doubt * (trend.intercept + trend.slope * moments.log_odds) + trend.shift
-    return expit(log_odds) * (moments.probability > 0)
+def estimator(result: Result, shared_neighbours: bool = True) -> Estimator:
+    """The fit's estimator, which is worked out on first use."""
+    if result not in _estimators:
+        _estimators[result] = _fit_estimator(result)
+    return _estimators[result] if shared_neighbours else Estimator(_estimators[result].trend)
+
+
+def mean_probability(
+    result: Result, rows: np.ndarray, shared_neighbours: bool = True
+) -> np.ndarray:
+    """The probability of an edge for (m, 2) row numbers."""
+    estimate = estimator(result, shared_neighbours)
+    batches = (estimate.from_draws(pooled(batch)) for batch in probability_batches(result, rows))
+    return estimate.closed(np.concatenate([np.empty(0), *batches]), rows)
 
 
 def _moments(chances: np.ndarray) -> Moments:
     bounded = np.clip(chances, SMALLEST, LARGEST)
-    parts = (chances, bounded**2, np.log(bounded / (1 - bounded)))
+    against = (1 - bounded) / bounded
+    parts = (chances, bounded**2, -np.log(against), against)
     return Moments(*(part.mean(axis=0) for part in parts))
 
 
@@ -71,27 +104,35 @@ def _split(moments: Moments, draws: int) -> tuple[np.ndarray, np.ndarray]:
     return (1 - doubt) * logit(mean), doubt
 
 
-def _fit_trend(result: Result) -> Trend:
-    """A logistic regression of the averages on the mean log odds, over a sample of all pairs."""
-    rows, weight = sample_pairs(result)
-    if not len(rows):
-        return Trend()
-    parts = [_moments(pooled(batch)) for batch in probability_batches(result, rows)]
-    moments, graph = Moments(*np.concatenate(parts, axis=1)), result.graph
-    trusted, doubt = _split(moments, count_draws(result))
-    design = np.stack([doubt, doubt * moments.log_odds])
-    line = start = np.array([0.0, 1.0])
-    for _ in range(30):
-        fitted = expit(trusted + line @ design)
-        # The ridge holds the line where no average is in doubt.
-        slope = design @ (weight * (moments.probability - fitted)) - 1e-3 * (line - start)
-        curvature = design * (weight * fitted * (1 - fitted)) @ design.T + 1e-3 * np.eye(2)
-        change = np.linalg.solve(curvature, slope)
-        line = line + change / max(1, np.abs(change * [1, 10]).max())
+def _shrunk(moments: Moments, draws: int, trend: Trend) -> np.ndarray:
+    trusted, doubt = _split(moments, draws)
+    return trusted + doubt * (trend.intercept + trend.slope * moments.log_odds) + trend.shift
 
-    log_odds, shift = trusted + line @ design, 0.0
+
+def _fit_estimator(result: Result) -> Estimator:
+    graph, draws = result.graph, count_draws(result)
+    if draws == 1 or result.config.output == "free":
+        return Estimator()
+    paths = TwoSteps(graph)
+    rows, weight = sample_pairs(result, paths)
+    if not len(rows):
+        return Estimator(Trend())
+    parts = [_moments(pooled(batch)) for batch in probability_batches(result, rows)]
+    moments, linked = Moments(*np.concatenate(parts, axis=1)), is_linked(graph, rows)
+    trend = _fit_trend(result, moments, weight)
+    log_odds = _shrunk(moments, draws, trend)
+    # Weighing the draws by 1 / q takes an edge's own evidence out. A non-edge has next to none.
+    unseen = np.where(linked, -np.log(moments.odds_against), log_odds - trend.shift)
+    closure = fit_closure(Cases(linked, weight, paths.between(rows), log_odds, unseen))
+    return Estimator(trend, closure, paths if closure.power else None)
+
+
+def _fit_trend(result: Result, moments: Moments, weight: np.ndarray) -> Trend:
+    """A logistic regression of the averages on the mean log odds, over a sample of all pairs."""
+    trusted, doubt = _split(moments, count_draws(result))
+    design, edges = np.stack([doubt, doubt * moments.log_odds]), result.graph.adjacency.nnz
+    line = fit_logistic(design, moments.probability, weight, trusted, np.array([0.0, 1.0]))
     # Only down-weighted non-edges let the sum stray from the number of edges.
-    if graph.adjacency.nnz * result.config.non_edge_weight < weight.sum():
-        for _ in range(5):
-            shift += np.log(graph.adjacency.nnz / (weight @ expit(log_odds + shift)))
+    strays = edges * result.config.non_edge_weight < count_ordered_pairs(result.graph)
+    shift = level_for(edges, trusted + line @ design, weight) if strays else 0.0
     return Trend(line[0], line[1], shift)

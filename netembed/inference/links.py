@@ -8,7 +8,7 @@ import pandas as pd
 
 from netembed.fitting.predict import (
     can_link,
-    one_way_probability,
+    one_way_share,
     probability_batches,
     weight_given_edge,
 )
@@ -18,7 +18,8 @@ from netembed.graph.ids import id_array
 from netembed.toolbox.checks import check_counts
 
 from .draws import check_level, check_result, interval, pooled, thinned
-from .estimate import SMALLEST, from_draws, mean_probability
+from .estimate import SMALLEST, Estimator, estimator, mean_probability
+from .pair_sample import is_linked
 from .tiles import SIDE, Tile, probability_tiles
 
 # A search first ranks its pairs on a few draws: as many as make this many scores in all.
@@ -29,18 +30,22 @@ SHORTLIST_FACTOR, SHORTLIST_EXTRA = 4, 2000
 POOL = 8 * SIDE
 
 
-def edge_probability(result: Result, pairs: Any, *, one_way: bool = False) -> np.ndarray:
-    """The posterior mean probability of an edge for each pair of ids, as an (m,) array.
+def edge_probability(
+    result: Result, pairs: Any, *, one_way: bool = False, shared_neighbours: bool = True
+) -> np.ndarray:
+    """The probability of an edge for each pair of ids, as an (m,) array.
 
     In a directed graph it is that of the arc from the pair's first node to its second; with
     `one_way`, of that arc without its reverse. A node with itself, and two nodes of one mode,
     get 0.
+
+    It is the posterior mean, corrected for the pair's shared neighbours in a graph that has more
+    triangles than its positions explain. `shared_neighbours=False` leaves that out.
     """
     check_result(result, "edge_probability")
     rows = result.graph.pair_rows(pairs)
-    if one_way:
-        return one_way_probability(result, rows)
-    return mean_probability(result, rows)
+    unreturned = one_way_share(result, rows) if one_way else 1
+    return unreturned * mean_probability(result, rows, shared_neighbours)
 
 
 def expected_weight(result: Result, pairs: Any, *, given_edge: bool = False) -> np.ndarray:
@@ -54,14 +59,18 @@ def expected_weight(result: Result, pairs: Any, *, given_edge: bool = False) -> 
     return weights if given_edge else weights * mean_probability(result, rows)
 
 
-def edge_interval(result: Result, pairs: Any, level: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
+def edge_interval(
+    result: Result, pairs: Any, level: float = 0.9, *, shared_neighbours: bool = True
+) -> tuple[np.ndarray, np.ndarray]:
     """The central credible interval of each pair's edge probability, as two (m,) arrays.
 
-    With m draws in all, no interval can cover more than (m - 1) / (m + 1).
+    With m draws in all, no interval can cover more than (m - 1) / (m + 1). For
+    `shared_neighbours`, see `edge_probability`.
     """
     check_result(result, "edge_interval")
     check_level(level)
-    _, low, high = _summaries(result, result.graph.pair_rows(pairs), level)
+    rows = result.graph.pair_rows(pairs)
+    _, low, high = _summaries(result, estimator(result, shared_neighbours), rows, level)
     return low, high
 
 
@@ -106,10 +115,6 @@ def edge_rows(graph: Graph, pattern: Any = None) -> np.ndarray:
     return rows if graph.directed else rows[rows[:, 0] < rows[:, 1]]
 
 
-def is_linked(graph: Graph, rows: np.ndarray) -> np.ndarray:
-    return graph.adjacency[rows[:, 0], rows[:, 1]] > 0 if len(rows) else np.zeros(0, bool)
-
-
 def _check(result: Result, name: str, top: int, level: float) -> None:
     check_result(result, name)
     check_counts(top=top)
@@ -124,27 +129,28 @@ def _screen(result: Result, n_pairs: int, scores: int) -> Result:
     return thinned(result, max(scores // max(n_pairs, 1), MIN_DRAWS))
 
 
-def _typical(result: Result, rows: np.ndarray) -> np.ndarray:
+def _typical(result: Result, estimate: Estimator, rows: np.ndarray) -> np.ndarray:
     """Each pair's geometric mean probability, which few draws settle better than the plain one."""
     logs = (np.log(batch + SMALLEST) for batch in probability_batches(result, rows))
-    return np.exp(np.concatenate([batch.mean(axis=(0, 1)) for batch in logs]))
+    typical = np.exp(np.concatenate([batch.mean(axis=(0, 1)) for batch in logs]))
+    return estimate.closed(typical, rows)
 
 
-def _summaries(result: Result, rows: np.ndarray, level: float) -> np.ndarray:
+def _summaries(result: Result, estimate: Estimator, rows: np.ndarray, level: float) -> np.ndarray:
     """(3, m): each pair's mean probability and the ends of its interval."""
     batches = map(pooled, probability_batches(result, rows))
-    parts = (np.stack([from_draws(result, batch), *interval(batch, level)]) for batch in batches)
-    return np.concatenate([np.empty((3, 0)), *parts], axis=1)
+    parts = (np.stack([estimate.from_draws(batch), *interval(batch, level)]) for batch in batches)
+    return estimate.closed(np.concatenate([np.empty((3, 0)), *parts], axis=1), rows)
 
 
 def _table(
     result: Result, rows: np.ndarray, top: int, level: float, *, likeliest: bool
 ) -> pd.DataFrame:
-    sign = -1 if likeliest else 1
+    sign, estimate = -1 if likeliest else 1, estimator(result)
     if len(rows) > _shortlist_size(top):
-        rough = _typical(_screen(result, len(rows), LISTED_SCORES), rows)
+        rough = _typical(_screen(result, len(rows), LISTED_SCORES), estimate, rows)
         rows = rows[np.argsort(sign * rough, kind="stable")[: _shortlist_size(top)]]
-    summaries = _summaries(result, rows, level)
+    summaries = _summaries(result, estimate, rows, level)
     best = np.argsort(sign * summaries[0], kind="stable")[:top]
     columns = [*id_array(result.nodes)[rows[best].T], *summaries[:, best]]
     return pd.DataFrame(
@@ -154,21 +160,28 @@ def _table(
 
 def _search(result: Result, count: int) -> np.ndarray:
     """(count, 2) rows of about the likeliest non-edges, in time linear in the graph's size."""
-    graph = result.graph
+    graph, estimate = result.graph, estimator(result)
     everyone, size = np.arange(graph.n_nodes), max(POOL, count // 2)
     rough = _screen(result, min(size, graph.n_nodes) ** 2, TILE_SCORES)
+
+    def best(*ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        tiles = probability_tiles(rough, *ends)
+        closed = (
+            t._replace(values=estimate.closed_across(t.values, t.rows, t.columns)) for t in tiles
+        )
+        return _best_non_edges(graph, closed, count)
+
     if graph.n_nodes <= size:
-        return _best_non_edges(graph, probability_tiles(rough, everyone), count)[0]
+        return best(everyone)[0]
 
     # A node that lacks a likely link nearly always has others that are as likely.
     edges = edge_rows(graph)
-    pool = _best_nodes(graph, edges, _typical(rough, edges), size)
-    rows, values = _best_non_edges(graph, probability_tiles(rough, pool), count)
+    pool = _best_nodes(graph, edges, _typical(rough, estimate, edges), size)
+    rows, values = best(pool)
     leaders, rest = _best_nodes(graph, rows, values, SIDE), np.setdiff1d(everyone, pool)
     leaders = np.intersect1d(leaders, pool)
     sweeps = [(leaders, rest), (rest, leaders)][: 1 + graph.directed]
-    found = [_best_non_edges(graph, probability_tiles(rough, *ends), count)[0] for ends in sweeps]
-    return np.concatenate([rows, *found])
+    return np.concatenate([rows, *(best(*ends)[0] for ends in sweeps)])
 
 
 def _best_nodes(graph: Graph, rows: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:

@@ -20,7 +20,7 @@ BOUNDS = {
     "tail": (0.02, 1.2),
     "log_core": (-2.0, 3.0),
     "norm_gain": (0.0, 1.2),
-    "log_spread": (math.log(0.7), 2.0),
+    "log_spread": (math.log(0.15), 2.0),
     "mutual_slope": (0.0, 1.0),
     "weight_slope": (-4.0, 4.0),
     "log_weight_noise": (math.log(0.3), 1.0),

@@ -1,5 +1,8 @@
 """The log-prior of the latent variables (equation 7)."""
 
+import math
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
@@ -8,6 +11,8 @@ from .arrays import constant, inner, namespace
 from .config import Config
 from .decoder import Latent, Params
 from .likelihood import is_edge, softplus
+from .network import Network
+from .outputs import BOUNDS
 from .pairs import Pairs, take
 from .sums import one_sided, sum_over_partners
 
@@ -17,6 +22,8 @@ CHANCE_MARGIN = 3.0
 MOST_EXPLAINED = 0.9
 # A sample of the edges may be thinned until one of them weighs this much in equation 7.
 HEAVIEST_EDGE = 0.064
+# The offsets' spread is at least this, unless the mean degree is under the second of these.
+SPREAD, SPREAD_DEGREES = 0.7, (3.0, 5.0)
 
 
 def log_prior(params: Params, latent: Latent, pairs: Pairs, config: Config) -> Float[Array, ""]:
@@ -35,6 +42,24 @@ def node_prior(params: Params, latent: Latent, attributes: Array | None, config:
         log_spread = params["log_spread"]
         by_node -= xp.sum(0.5 * (latent.offsets * xp.exp(-log_spread)) ** 2 + log_spread, axis=-1)
     return by_node
+
+
+def least_log_spread(network: Network) -> Array:
+    """The floor on the log of the offsets' spread.
+
+    A narrow prior would give a graph of simple structure intervals that always cover. In a very
+    sparse graph the positions rule the intervals, and a wide one would chase the degrees' noise.
+    """
+    degree, (sparse, ample) = network.n_listed / jnp.sum(network.present), SPREAD_DEGREES
+    least = BOUNDS["log_spread"][0]
+    return least + (math.log(SPREAD) - least) * jnp.clip((degree - sparse) / (ample - sparse), 0, 1)
+
+
+def prior_curvature(params: Params) -> tuple[Any, Any]:
+    """The normal priors' precision along each axis of z, and for each offset, but at least 1."""
+    xp = namespace(*jax.tree.leaves(params))
+    by_axis = xp.diag(params["prior"]["precision"]) if "prior" in params else 1
+    return by_axis, xp.exp(-2 * xp.minimum(params.get("log_spread", 0.0), 0))
 
 
 def fit_attribute_prior(z: Array, attributes: Array) -> Params:

@@ -13,7 +13,7 @@ from netembed.model.network import Network
 from netembed.model.noise import OFFSETS, POSITIONS, normal_noise, white_noise
 from netembed.model.outputs import count_offsets, init_output
 from netembed.model.pairs import sample_pairs
-from netembed.model.prior import log_prior
+from netembed.model.prior import log_prior, prior_curvature
 
 from .learning import Learner, init_learner, learn
 from .sghmc import Motion, at_rest, sghmc_step
@@ -192,5 +192,5 @@ def _curvature(state: State, network: Network) -> tuple[Array, Array]:
     offset_per_edge = jnp.ones(state.latent.offsets.shape[1], jnp.float32)
     if "log_weight_noise" in state.params:
         offset_per_edge = offset_per_edge.at[-1].set(jnp.exp(-2 * state.params["log_weight_noise"]))
-    prior = jnp.diag(state.params["prior"]["precision"]) if "prior" in state.params else 1
-    return prior + edges * per_edge, 1 + edges * offset_per_edge
+    z_prior, offset_prior = prior_curvature(state.params)
+    return z_prior + edges * per_edge, offset_prior + edges * offset_per_edge

@@ -17,6 +17,7 @@ from netembed.model.decoder import Params, first_layer, with_first_layer
 from netembed.model.network import Network
 from netembed.model.outputs import BOUNDS
 from netembed.model.penalty import group_costs, proximal_step
+from netembed.model.prior import least_log_spread
 from netembed.model.relevance import EdgeSample
 
 EPSILON = 1e-8
@@ -86,6 +87,8 @@ def learn(
         change = _newton_step(params, gradient, pull, learner, rate, free=penalty_share > 0)
         moved = _reshape_link(moved, change)
     moved |= {name: jnp.clip(moved[name], *BOUNDS[name]) for name in BOUNDS if name in moved}
+    if "log_spread" in moved:
+        moved["log_spread"] = jnp.maximum(moved["log_spread"], least_log_spread(network))
     if uses_newton(config):
         side_effect = optax.tree.vdot(learner.level_slope, optax.tree.sub(moved, params))
         moved["level"] += LEVEL_PACE * jnp.maximum(shortfall, -1) - side_effect

@@ -1,0 +1,61 @@
+"""Triadic closure: how much likelier than their positions say two nodes with shared neighbours are.
+
+The odds of a pair are multiplied by a power of 1 + r / `UNIT`, where r is its sum in `TwoSteps`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, log_expit, logit
+
+from .logistic import fit_logistic, level_for
+
+# What one shared neighbour of degree 1,000 adds to r.
+UNIT = 1e-3
+# The term is used only if its power is this many standard errors above 0.
+EVIDENCE = 4.0
+
+
+class Closure(NamedTuple):
+    """The default changes nothing."""
+
+    power: float = 0.0
+    level: float = 0.0  # keeps the sum of all pairs' probabilities
+
+    def applied(self, chances: np.ndarray, shared: np.ndarray) -> np.ndarray:
+        """Probabilities from the positions alone, with the term for their pairs' sums r."""
+        return expit(logit(chances) + self.level + self.power * np.log1p(shared / UNIT))
+
+
+class Cases(NamedTuple):
+    """A weighted sample of all pairs."""
+
+    linked: np.ndarray
+    weight: np.ndarray
+    shared: np.ndarray
+    log_odds: np.ndarray  # from the positions
+    unseen_log_odds: np.ndarray  # the same, had the fit not seen whether the pair is linked
+
+
+def fit_closure(cases: Cases) -> Closure:
+    """A logistic regression of the links on the term, beside what the positions say already.
+
+    The positions were fitted to these links, so it is their `unseen_log_odds` that count.
+    """
+    linked, term = cases.linked, np.log1p(cases.shared / UNIT)
+    if linked.all() or not term[linked].any():
+        return Closure()
+    # At this scale the likelihood holds no more evidence than the sampled edges do.
+    weight = cases.weight * (linked.sum() / cases.weight[linked].sum())
+
+    def regress(*columns: np.ndarray) -> tuple[np.ndarray, float]:
+        design = np.stack([np.ones_like(term), *columns])
+        line = fit_logistic(design, linked, weight, cases.unseen_log_odds, np.zeros(len(design)))
+        fitted = cases.unseen_log_odds + line @ design
+        return line, weight @ log_expit(np.where(linked, fitted, -fitted))
+
+    (_, without), ((_, power), with_term) = regress(), regress(term)
+    if power <= 0 or 2 * (with_term - without) < EVIDENCE**2:
+        return Closure()
+    edges = cases.weight[linked].sum()
+    return Closure(power, level_for(edges, cases.log_odds + power * term, cases.weight))
