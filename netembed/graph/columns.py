@@ -17,7 +17,7 @@ _AGENT = "actor|person|user|author|character|member|hero|customer|student|employ
 _THING = "item|movie|film|product|paper|page|comic|book|song|course|event|disease"
 NODE = (
     f"(?:node|vertex|id|name|label|numeric|{_AGENT}|{_THING}|protein|gene|interactor|word"
-    "|country|city|airport|station)"
+    "|country|city|airport|station|string|preferred)"
 )
 _END_WORDS = (
     "source:target from:to src:dst src:dest src:tgt src:trg source:destination source:dest "
@@ -27,6 +27,8 @@ _END_WORDS = (
 )
 ENDS = [tuple(pair.split(":")) for pair in _END_WORDS.split()]
 NOT_A_NODE = re.compile(r"|unnamed\d*|index|no|nr|edge(id)?|type|date|time|datetime|timestamp|year")
+# These may name a set of nodes, but more often they tell when or how two others are linked.
+WHEN_OR_HOW = re.compile("day|week|month|layer|category|relation|interaction|predicate")
 # A date, a time of day, or Unix seconds or milliseconds.
 TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?|\d\d?:\d\d.*|1\d{9}(\d{3}|\.\d+)?")
 EDGE_TYPES = ("directed", "undirected", "mutual")  # as Gephi writes them
@@ -66,7 +68,8 @@ def named_ends(names: Sequence[Hashable]) -> list[tuple[int, int]]:
 
 def are_edge_titles(names: Sequence[Hashable]) -> bool:
     """Whether these are usual names for the columns of an edge table."""
-    plain = [plain_name(name) for name in names[:20]]
+    names = names[:4] if len(names) > 20 else names  # among a matrix's labels, any word may occur
+    plain = [plain_name(name) for name in names]
     nouns = all(re.fullmatch(f"{NODE}+s?", name) for name in plain[:2])
     return nouns or bool(named_ends(names)) or any(n in WEIGHT_NAMES[:-1] for n in plain[2:])
 
@@ -83,11 +86,12 @@ def choose_columns(names: Sequence[Hashable], sample: list[list[str]], options: 
     others = [i for i in others if i != columns.direction]
 
     asked = options.weight_name
+    counted = [str(names[i]) for i in others] == ["0"]  # pandas' title for size() or stack()
     if isinstance(asked, int | np.integer):
         columns.weight = _position(names, asked, "weight")
     elif options.weight is True and others and (len(others) == 1 or not named):
         columns.weight = others[0]
-    elif named or options.weight is not None:
+    elif named and not counted or options.weight is not None:
         name = weight_field([names[i] for i in others], options)
         columns.weight = None if name is None else list(names).index(name)
         columns.notes += note_weight_field(name, [names[i] for i in others], options)
@@ -115,9 +119,9 @@ def _choose_ends(names: Sequence[Hashable], sample: list[list[str]], options: Op
     plain = [plain_name(name) for name in names]
     free = [i for i, name in enumerate(plain) if not NOT_A_NODE.fullmatch(name)]
     free = [i for i in free if plain[i] not in WEIGHT_NAMES and names[i] != options.weight_name]
-    if len(free) < 2 or len(free) > 2 and plain[free[0]] in ("id", "suid"):
+    if len(free) < 2 or len(free) > 2 and {"id", "suid"} & {plain[i] for i in free[:2]}:
         raise ValueError(f"It is unclear which of {some(names, 20)} hold nodes; {NAME_THE_ENDS}.")
-    if len(free) > 2 and _third_holds_nodes([sample[i] for i in free], names[0] != 0):
+    if len(free) > 2 and _third_holds_nodes([plain[i] for i in free], [sample[i] for i in free]):
         raise ValueError(
             f"Column {names[free[2]]!r} seems to hold nodes too; {NAME_THE_ENDS} (positions "
             "count from 0), or pass format='adjlist' if each row lists a node's neighbours."
@@ -145,15 +149,23 @@ def _position(names: Sequence[Hashable], asked: Hashable, option: str) -> int:
     return matches[0]
 
 
-def _third_holds_nodes(sample: list[list[str]], named: bool) -> bool:
-    """Whether rows are like (time, a, b), (a, relation, b) or, without a header, (a, b, c)."""
+def _third_holds_nodes(names: list[str], sample: list[list[str]]) -> bool:
+    """Whether rows are like (time, a, b), (a, relation, b) or (a, friend 1, friend 2)."""
     first, second, third = (set(cells) - {""} for cells in sample[:3])
     if not third:
         return False
+    stems = [name.rstrip("0123456789") for name in names]
+    named = any(stems)
     timed = [all(map(TIME.fullmatch, cells)) for cells in (first, second)]
     numeric = [any(map(is_number, cells)) for cells in (first, second, third)]
-    if timed == [True, False] or not named and numeric == [True, False, False]:
+    if timed == [True, False] or any(map(WHEN_OR_HOW.fullmatch, names[:2])):
         return True
+    if stems[0] != stems[1] == stems[2]:
+        return True
+    if not named and not numeric[1]:
+        few_relations = 3 * len(second) <= len(third) and not any("." in cell for cell in third)
+        if numeric[0] > numeric[2] or numeric[0] == numeric[2] and few_relations:
+            return True
     if 2 * len(third & (second if numeric[2] else first | second)) < len(third):
         return False
     if not numeric[2]:

@@ -190,6 +190,14 @@ def rows(template, values):
         ("# a\nb 2\nc 1.5\n# b\nc 3\n", "LGL.*format='edges'"),
         ("\n".join(nx.generate_multiline_adjlist(nx.path_graph(3))), "multiline adjacency"),
         ("a 2\nb\nc\nb 1\nc\nc 0\n", "multiline adjacency"),
+        ("1 Ann\n2 Bo\n#\n1 2\n", "TGF"),
+        ("nodedef>name VARCHAR\na\nb\nedgedef>node1,node2\na,b\n", "GDF"),
+        ("a pp b\na pp c\na pp d\n", "Column 2 seems to hold nodes"),
+        ("gene,interaction,partner\n1,pp,2\n", "'partner' seems to hold nodes"),
+        ("Name,Friend 1,Friend 2\n1,2,3\n", "'Friend 2' seems to hold nodes"),
+        ("Source,Type,Id,Label\na,Directed,0,x\n", "source= and target="),
+        ("# buyer seller day\n1 2 3\n", "'day'; pass weight=False"),
+        ("level_0,level_1,0\n" + FRIENDS.replace("\n", ",2\n"), "may be a header"),
         ("a:b\nb:c\n", "separator="),
         ("a;b\nb;c;d\nc;a;d;e\nd;e\ne;a;b\n", "format='adjlist'"),
         ("Day,Winner,Loser,Goals\nMon,a,b,1\nTue,b,a,2\n", "'Loser' seems to hold nodes"),
@@ -261,6 +269,9 @@ def test_unnamed_numbers_that_may_be_times_or_categories_need_an_option(read, co
         ("Source,Target,Type\na,b,Directed\nb,c,Mutual\n", {"a>b": 1, "b>c": 1, "c>b": 1}),
         ("# people\n# friends\n1 2\n", {"1-2": 1}),
         ("1 2 1\n3 4 2\n", {"1-2": 1, "3-4": 2}),
+        ("source,target,0\na,b,3\n", {"a-b": 3}),
+        (",,Looks,Other\nVertex 1,Vertex 2,Color,Weight\n1,2,,3\n", {"1-2": 3}),
+        ("score,ncbiTaxonId,stringId_A,stringId_B\n0.5,9,a,b\n", {"a-b": 0.5}),
         ("No,Buyer,Seller\n1,5,6\n", {"5-6": 1}),
         ("Id,Label,Source,Target,Weight\n0,,a,b,2\n", {"a-b": 2}),
         ("protein1 protein2 combined_score\n9.A 9.B 490\n9.B 9.A 490\n", {"9.A-9.B": 490}),
@@ -291,9 +302,10 @@ def test_options(read, edges):
         read(CLEAN, weight="wieght")
 
 
-def test_networkx_edge_lists_with_attributes(tmp_path):
+@pytest.mark.parametrize("delimiter", [" ", "\t", ",", ", ", ";"])
+def test_networkx_edge_lists_with_attributes(tmp_path, delimiter):
     club = nx.karate_club_graph()
-    nx.write_edgelist(club, tmp_path / "club")
+    nx.write_edgelist(club, tmp_path / "club", delimiter=delimiter)
     assert (ne.read_graph(tmp_path / "club").adjacency != nx.adjacency_matrix(club)).nnz == 0
 
 

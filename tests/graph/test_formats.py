@@ -62,6 +62,17 @@ def test_a_doubtful_first_row_of_an_adjacency_list_needs_the_option(read):
     assert read("wer,wen\n1,2,3\n", format="adjlist").nodes == [1, 2, 3]
 
 
+def test_adjacency_lists_may_have_arrows_and_floats(read, edges):
+    assert edges(read("1 -> 2.0 3.0\n2 -> 3.0\n", "g.adjlist")) == {"1-2": 1, "1-3": 1, "2-3": 1}
+
+
+def test_a_matrix_may_have_a_node_named_like_a_weight(read):
+    table = nx.to_pandas_adjacency(nx.les_miserables_graph())
+    assert "Count" in table
+    assert read(table.to_csv(index=False)).n_edges == 254
+    assert ne.as_graph(table.reset_index(drop=True)).n_edges == 254
+
+
 MTX = "%%MatrixMarket matrix coordinate "
 GRAPHML = """<graphml><key id="w" for="edge" attr.name="weight"><default>7</default></key>
 <graph edgedefault="undirected"><node id="a"/><node id="b"/><edge source="a" target="b"/>
@@ -160,6 +171,8 @@ def test_two_modes_survive_a_file(tmp_path):
         ("*Vertices 2\n*Edges\n1 2 lots\n", "Line 3 should have a number"),
         ("*Vertices 2\n*Matrix\n0 1\n", "2 by 2"),
         ("*Vertices 2\n*Edges\n1 2\n" * 2, "file of its own"),
+        ("1 2:5 3:1 4:2\n2 3:1 4:1\n3 4:7\n4\n", "neighbours with weights"),
+        (pd.DataFrame(1 - np.eye(12, dtype=int)).to_csv(index=False), "labels; pass header=True"),
         (GML[:-1], "GML is broken"),
         ("graph [ " + "a [ " * 5000, "GML is broken"),
         (GRAPHML[:-9], "XML is broken"),

@@ -16,6 +16,7 @@ from .gml import gml_links
 from .layout import find_layout
 from .lookalikes import check_blocks
 from .matrix_market import matrix_market_links
+from .networkx_lists import attribute_links, has_attributes
 from .pajek import pajek_links
 from .text import Buffer, decode, load, to_utf8
 from .xml_graphs import xml_links
@@ -102,6 +103,8 @@ def _links(file: Path, options: FileOptions) -> Links:
     layout = find_layout(data, options)
     if options.format is None:
         check_blocks(layout, start)
+    if format in (None, "edges") and has_attributes(layout):
+        return attribute_links(layout, options)
     undecided = format is None and options.source is None and options.weight_name is None
     if format == "matrix" or undecided and is_matrix(layout):
         return dense_links(layout, options)

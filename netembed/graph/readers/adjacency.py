@@ -17,9 +17,10 @@ from .declarations import read_declarations
 from .layout import Layout, Row
 from .lookalikes import hold_lists, split_cell
 from .text import decode
-from .values import MISSING, numbers, typed_ids
+from .values import MISSING, numbers, typed_ids, without_float_ids
 
-TITLES = "(?i)neighbou?rs|adjacen|friends|connections|links|targets"
+WEIGHTED_NEIGHBOUR = re.compile(r"([^:,]+)[:,][\d.]+")
+TITLES = "(?i)neighbou?r|adjacen|friend|connection|link|target"
 
 
 def is_adjacency_list(layout: Layout) -> bool:
@@ -48,18 +49,26 @@ def _listed_nodes(row: Row, colons: bool = False) -> list[str]:
         return re.findall("[0-9]+", line)
     head = row.cells[0].removesuffix(":")
     cells = [*(head.split(": ", 1) if colons else [head]), *row.cells[1:]]
-    return [cell for cell in cells if cell.strip(":")]
+    return [cell for cell in cells if cell not in ("", ":", "->", "--", "=>")]
 
 
 def adjacency_list_links(layout: Layout, options: FileOptions) -> Links:
     colons = _has_colons(layout)
     rows = list(filter(None, (_listed_nodes(row, colons) for row in layout.rows())))
     firsts = {nodes[0] for nodes in rows}
+    for row in layout.sample:
+        pairs = [WEIGHTED_NEIGHBOUR.fullmatch(cell) for cell in row.cells[1:]]
+        if len(pairs) > 1 and all(pair and pair[1] in firsts for pair in pairs):
+            raise ValueError(
+                f"Line {row.line} gives neighbours with weights, such as {row.cells[1]!r}; "
+                "save the graph with an edge and its weight in each row."
+            )
     if hold_lists([cell for nodes in rows[:200] for cell in nodes[1:]], firsts):
         rows = [[a, *(b for cell in rest for b in split_cell(cell, firsts))] for a, *rest in rows]
     if options.header or options.header is None and _has_titles(rows, layout):
         layout.notes.append(f"Took {some(rows.pop(0))} as the header.")
-    ids = iter(typed_ids(node for nodes in rows for node in nodes))
+    cells = [node for nodes in rows for node in nodes]
+    ids = iter(typed_ids(without_float_ids(cells, layout.notes)))
     neighbours: dict[Hashable, list[Hashable]] = {}
     for nodes in rows:
         neighbours.setdefault(next(ids), []).extend(next(ids) for _ in nodes[1:])
@@ -107,7 +116,7 @@ def is_matrix(layout: Layout) -> bool:
     distinct = len(set(labels)) == len(labels)
     if distinct and len(labels) > 1 and set(labels) <= set(top):
         return True
-    if are_edge_titles(top):
+    if are_edge_titles(top) or named_ends(rest[0]):
         return False
     if not top[0]:  # a corner, unless it heads the row numbers that pandas and R write
         binary = width > 3 and set(values) <= {"0", "1"}
@@ -148,6 +157,11 @@ def dense_links(layout: Layout, options: FileOptions) -> Links:
     if above := layout.sample.index(top):
         layout.notes.append(f"Skipped {count(above, 'line')} above the matrix.")
     if not has_header and not has_labels:
+        if len(values) == width + 1 == len(set(top.cells)) + 1 and options.two_mode is None:
+            raise ValueError(
+                f"Line {top.line} may hold the matrix's labels; pass header=True if so, or "
+                "two_mode=True if its rows and columns are two sets of nodes."
+            )
         links = matrix_links(values, options)
     else:
         titles = top.cells[-values.shape[1] :] if has_header else []

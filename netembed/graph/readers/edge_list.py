@@ -1,13 +1,11 @@
 """Delimited edge lists: CSV and TSV, and the tables of SNAP, KONECT, Gephi and STRING."""
 
-import ast
-import re
 from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 
-from ..adapters.edges import column_links, weigh_by_attribute
+from ..adapters.edges import column_links
 from ..columns import Columns, check_guessed_weight, check_one_set, choose_columns, declare_types
 from ..ids import id_array, interleave
 from ..links import Links
@@ -16,16 +14,14 @@ from ..options import FileOptions
 from .cells import UNUSED, factorize, parse_columns, text_type
 from .declarations import add_declared_nodes, read_declarations
 from .header import split_header
-from .layout import ATTRIBUTES, Layout, Row
+from .layout import Layout, Row
 from .lookalikes import hold_lists
 from .strays import check_first_row, check_later_rows
 from .text import lines
-from .values import INTEGER, are_float_ids, check_points, numbers, review_text_ids, typed_ids
+from .values import INTEGER, check_points, numbers, review_text_ids, typed_ids, without_float_ids
 
 
 def edge_list_links(layout: Layout, options: FileOptions) -> Links:
-    if all(re.fullmatch(r"\{(\}|'.*)", "".join(row.cells[2:3])) for row in layout.sample):
-        return _attribute_links(layout, options)
     declared = read_declarations(layout.comments)
     if declared.two_mode:
         options = replace(options, two_mode=True)
@@ -130,9 +126,7 @@ def _id_links(first: np.ndarray, second: np.ndarray, layout: Layout, options: Fi
                 "Each row seems to list a node's neighbours in one cell; pass format='adjlist' "
                 "if so, or format='edges' if each cell is one id."
             )
-    if are_float_ids(cells):
-        layout.notes.append("Took ids written like 7.0 as integers.")
-        cells = [str(int(float(cell))) for cell in cells]
+    cells = without_float_ids(cells, layout.notes)
     ids = typed_ids(cells)
     if "" in ids:
         raise ValueError(f"{layout.where('')} has a blank id; complete or remove it.")
@@ -144,26 +138,3 @@ def _id_links(first: np.ndarray, second: np.ndarray, layout: Layout, options: Fi
     if isinstance(ids[0], str):
         layout.notes += review_text_ids(cast(list[str], ids), layout.where)
     return column_links(codes[0::2], codes[1::2], options, ids)
-
-
-def _attribute_links(layout: Layout, options: FileOptions) -> Links:
-    """Rows like `a b {'weight': 2}`, as NetworkX writes them."""
-    options.refuse_columns()
-    ends: list[str] = []
-    attributes = []
-    for number, line in enumerate(lines(layout.data), 1):
-        if not line.strip():
-            continue
-        try:
-            *pair, rest = ATTRIBUTES.fullmatch(line).groups()  # type: ignore[union-attr]
-            attributes.append(dict(ast.literal_eval(re.sub(r"\bnp\.\w+\(", "(", rest))))
-        except (AttributeError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            raise ValueError(
-                f"Line {number} is not like a b {{'weight': 2}}; correct it."
-            ) from None
-        ends += pair
-    ids = id_array(typed_ids(ends))
-    links = column_links(ids[0::2], ids[1::2], options)
-    links.notes += layout.notes
-    weigh_by_attribute(links, attributes, options)
-    return links

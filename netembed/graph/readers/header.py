@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 from itertools import pairwise
 
-from ..columns import ENDS, are_edge_titles, is_number, named_ends
+from ..columns import ENDS, NOT_A_NODE, WHEN_OR_HOW, are_edge_titles, is_number, named_ends
 from ..messages import count, some
 from ..options import FileOptions
 from ..weights import plain_name
@@ -26,7 +26,7 @@ def split_header(layout: Layout, options: FileOptions) -> tuple[list[Hashable], 
     if at is None:
         if title := _title_length(layout):
             layout.notes.append(f"Skipped {count(title, 'line')} above the edges.")
-        return _commented_header(layout) or [*range(layout.width)], rows[title:]
+        return _commented_header(layout, options) or [*range(layout.width)], rows[title:]
     names: list[Hashable] = [rows[at].cells[0].lstrip("#% "), *rows[at].cells[1:]]
     if at:
         layout.notes.append(f"Skipped {count(at, 'line')} above the header.")
@@ -67,7 +67,7 @@ def _header_position(layout: Layout, options: FileOptions) -> int | None:
                 "like an edge. Start a title with #, or pass header=False if both are edges."
             )
         below = rows[at + 1 :]
-        groups_columns = "" in row.cells and below and _are_usual_ends(below[0].cells)
+        groups_columns = "" in row.cells and below and named_ends(below[0].cells)
         if (
             sure
             or not (above or groups_columns)
@@ -121,11 +121,18 @@ def _has_text_ids(rows: list[Row]) -> bool:
     return bool(rows) and not any(is_number(cell) for row in rows for cell in row.cells[:2])
 
 
-def _commented_header(layout: Layout) -> list[Hashable] | None:
+def _commented_header(layout: Layout, options: FileOptions) -> list[Hashable] | None:
     """Names in a comment, such as SNAP's "# FromNodeId  ToNodeId"."""
     for comment in reversed(layout.comments[:100]):
         line = comment.lstrip("#% \t")
         for cells in (line.split(layout.separator), words(line.replace(",", " "))):
             if len(cells) == layout.width and (0, 1) in named_ends(cells):
                 return [cell.strip() for cell in cells]
+            last = plain_name(cells[2]) if len(cells) == layout.width == 3 else ""
+            doubtful = last and (NOT_A_NODE.fullmatch(last) or WHEN_OR_HOW.fullmatch(last))
+            if doubtful and options.weight is None:
+                raise ValueError(
+                    f"A comment seems to call column 2 (from 0) {last!r}; "
+                    "pass weight=False to ignore it, or weight=2 if it is a weight."
+                )
     return None

@@ -21,9 +21,6 @@ WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t\n])|([^ \t\n]+)')
 SPACED = re.compile(
     r"[\d.-]+ [ \t\d.eE+-]+|[\d.-]+\t[\d.-]+ [ \t\d.eE+-]+|(\S+(?<![,;]) ){2}-?\d+,\d+"
 )
-ATTRIBUTES = re.compile(
-    r"([^\s,]+)[ \t,]+([^\s,]+)[ \t,]+(\{.*\})\s*"
-)  # NetworkX's default edge list
 
 
 class Row(NamedTuple):
@@ -120,7 +117,7 @@ def _commonest(values: Iterable[int]) -> int:
 
 def _separator(rows: list[str]) -> str:
     """The delimiter that splits most rows alike. Spaces, which also occur in names, come last."""
-    spaced = sum(bool(SPACED.fullmatch(row) or ATTRIBUTES.fullmatch(row)) for row in rows)
+    spaced = sum(bool(SPACED.fullmatch(row)) for row in rows)
     if 2 * spaced > len(rows) and not all("\t" in row and " " not in row for row in rows):
         return " "
     best, best_score = " ", (0, 0)

@@ -1,22 +1,27 @@
-"""Lists of neighbours that would pass for edge lists."""
+"""Other formats that would pass for edge lists."""
 
 import re
 from itertools import pairwise
 
 from .layout import Layout
 
-# Twice: "# node", then lines with a neighbour and perhaps a weight.
-LGL = re.compile(rb"((\s*# \S++[ \t\r]*\n)++(\s*+[^#\s]++([ \t]+[\d.eE+-]++)?[ \t\r]*\n)++){2}")
+COMMENTED = {
+    # Twice: "# node", then lines with a neighbour and perhaps a weight.
+    "LGL, in which each # line names a node": (
+        rb"((\s*# \S++[ \t\r]*\n)++(\s*+[^#\s]++([ \t]+[\d.eE+-]++)?[ \t\r]*\n)++){2}"
+    ),
+    "TGF, in which # parts the nodes from the edges": rb"[01] .*\n[12] ([^#\n].*\n)++#\s*\n\d",
+}
 CONVERT = "save it as GraphML or with an edge in each row"
 
 
 def check_blocks(layout: Layout, start: bytes) -> None:
-    """Refuse the formats that give a node in one line and its neighbours in the lines below."""
-    if LGL.match(start):
-        raise ValueError(
-            f"This looks like LGL, in which each # line names a node; {CONVERT}, "
-            "or pass format='edges' if those lines are comments."
-        )
+    """Refuse the formats in which one line gives its meaning to the lines below it."""
+    for name, opening in COMMENTED.items():
+        if re.match(opening, start):
+            raise ValueError(
+                f"This looks like {name}; {CONVERT}, or pass format='edges' if # starts a comment."
+            )
     rows = [row.cells for row in layout.sample]
     heads = [i for i, cells in enumerate(rows) if len(cells) == 2 and cells[1].isdecimal()]
     if heads[:1] != [0] or len(heads) == len(rows):

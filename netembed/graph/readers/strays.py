@@ -30,7 +30,10 @@ def check_first_row(
         )
     ends = [links.nodes[column[0]] for column in (links.source, links.target)]
     is_word = any(isinstance(end, str) and re.fullmatch(r"\D{2,}", end) for end in ends)
-    if not is_word or any(map(is_number, first.cells[2:])) or not (lone := _lone(links))[0]:
+    # pandas gives the title 0 to a column that has none.
+    from_pandas = first.cells[2:] == ["0"] and not is_number(first.cells[0])
+    like_titles = from_pandas or is_word and not any(map(is_number, first.cells[2:]))
+    if not like_titles or not (lone := _lone(links))[0]:
         return
     if 4 * lone.sum() < m:
         raise ValueError(

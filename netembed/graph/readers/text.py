@@ -37,7 +37,8 @@ FOREIGN = {
         "This is JSON or Python; load it, then give as_graph its edges or a NetworkX graph."
     ),
     rb"version https://git-lfs": "This is a Git LFS pointer, not the data; run git lfs pull.",
-    rb"\s*(strict )?(di)?graph\b[^\n\[,]*\s*\{[^'}]": f"This is Graphviz DOT{_CONVERT}",
+    rb"(/[*/].*)?\s*(strict )?(di)?graph\b[^\n\[,]*\s*\{[^'}]": f"This is Graphviz DOT{_CONVERT}",
+    rb"(\xef\xbb\xbf)?nodedef>": f"This is GDF{_CONVERT}",
     rb"(c\b.*\n)*p [a-z]+ \d+ \d+\s+[acen] ": f"This is DIMACS{_CONVERT}",
     rb"(?i)\s*dl[\s,]+n[rc]? ?=": f"This is UCINET DL{_CONVERT}",
     rb"\s*\|.*\n\|[ :]*---": "This is a Markdown table; remove its line of dashes.",

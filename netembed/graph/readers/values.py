@@ -24,11 +24,14 @@ def typed_ids(cells: Iterable[str]) -> list[Hashable]:
     return [*map(int, names)] if all(map(INTEGER.fullmatch, names)) else [*names]
 
 
-def are_float_ids(cells: list[str]) -> bool:
-    """Whether these are whole numbers, some of them written as floats."""
-    if not all(map(FLOAT_ID.fullmatch, cells)):
-        return False
-    return not all(map(str.isdigit, cells)) and all(float(cell).is_integer() for cell in cells)
+def without_float_ids(cells: list[str], notes: list[str]) -> list[str]:
+    """If all are whole numbers, those that are written as floats become plain."""
+    if not all(map(FLOAT_ID.fullmatch, cells)) or all(map(str.isdigit, cells)):
+        return cells
+    if not all(float(cell).is_integer() for cell in cells):
+        return cells
+    notes.append("Took ids written like 7.0 as integers.")
+    return [str(int(float(cell))) for cell in cells]
 
 
 def review_text_ids(ids: list[str], where: Callable[[str], str]) -> list[str]:
