@@ -152,28 +152,30 @@ def _position(names: Sequence[Hashable], asked: Hashable, option: str) -> int:
 def _third_holds_nodes(names: list[str], sample: list[list[str]]) -> bool:
     """Whether rows are like (time, a, b), (a, relation, b) or (a, friend 1, friend 2)."""
     first, second, third = (set(cells) - {""} for cells in sample[:3])
+    stems = [name.rstrip("0123456789") for name in names]
+    timed = all(map(TIME.fullmatch, first)) and not any(map(TIME.fullmatch, second))
     if not third:
         return False
-    stems = [name.rstrip("0123456789") for name in names]
-    named = any(stems)
-    timed = [all(map(TIME.fullmatch, cells)) for cells in (first, second)]
-    numeric = [any(map(is_number, cells)) for cells in (first, second, third)]
-    if timed == [True, False] or any(map(WHEN_OR_HOW.fullmatch, names[:2])):
+    if timed or any(map(WHEN_OR_HOW.fullmatch, names[:2])) or stems[0] != stems[1] == stems[2]:
         return True
-    if stems[0] != stems[1] == stems[2]:
-        return True
+    named, numeric = any(stems), [any(map(is_number, cells)) for cells in (first, second, third)]
+    # Weights and categories take fewer values than ids do.
+    varied = len(third) >= min(len(second) / 2, 10)
     if not named and not numeric[1]:
         few_relations = 3 * len(second) <= len(third) and not any("." in cell for cell in third)
-        if numeric[0] > numeric[2] or numeric[0] == numeric[2] and few_relations:
+        if numeric[0] > numeric[2] and varied or numeric[0] == numeric[2] and few_relations:
             return True
     if 2 * len(third & (second if numeric[2] else first | second)) < len(third):
         return False
     if not numeric[2]:
         return not first & second or not named
-    # Weights often equal some ids by chance, but they are fewer, and may equal their own row's.
+    if not numeric[0]:
+        return not named and len(third) >= 10 and not first & second
+    if not varied or len(sample[2]) < 3 or are_edge_titles(names):
+        return False
+    # Where times and ids share numbers, a row's time may be one of its ids, but its ids differ.
     loops = [any(map(eq, sample[i], sample[i + 1])) for i in (0, 1)]
-    alike = len(third) >= min(len(second) / 2, 10) and len(third) > 1 and len(sample[2]) > 2
-    return alike and (not first & second or len(third) >= 10 and loops == [True, False])
+    return not first & second and len(third) > 1 or len(third) >= 10 and loops == [True, False]
 
 
 def check_one_set(links: Links, titles: Sequence[Hashable], options: Options) -> None:

@@ -17,11 +17,12 @@ from .text import Buffer, lines
 
 LINKS = ("arcs", "edges", "links", "arcslist", "edgeslist", "matrix")
 NODE_VALUES = ("partition", "vector", "permutation", "cluster", "hierarchy")
-# A label without quotes runs up to the coordinates, a drawing option or a [time].
-BARE_LABEL = re.compile(
-    r'\s*\d+\s+([^"\s]\S*+(?:[ \t]++(?!-?\d*\.\d|-?\d+\s+-?[\d.]|\[|(?:[ibl]c|[xy]_fact|s_size'
-    r"|ellipse|box|diamond|triangle|cross|empty|house|(?:wo)?man)(?!\S))\S++)*+)"
+# A label without quotes runs up to the coordinates, a [time] or a drawing option.
+AFTER_LABEL = (
+    r"-?\d*\.\d|-?\d+\s+-?[\d.]|\["
+    r"|(?:[ibl]c|[xy]_fact|s_size|ellipse|box|diamond|triangle|cross|empty|house|(?:wo)?man)(?!\S)"
 )
+BARE_LABEL = re.compile(rf'\s*\d+\s++(?!"|\d+\s+\d)(\S++(?:[ \t]++(?!{AFTER_LABEL})\S++)*+)')
 # Source, target, weight (NaN if none is given), and 1 for an arc or 0 for an edge.
 Record = tuple[float, float, float, float]
 
