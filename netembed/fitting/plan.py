@@ -88,7 +88,7 @@ class Plan:
 
 def make_plan(network: Network, config: Config, effort: str, dim: int | None) -> Plan:
     check_choice("effort", str(effort), EFFORTS)
-    asked, n = EFFORTS[effort], int(np.count_nonzero(network.present))
+    asked, n = EFFORTS[effort], int(network.n_nodes)
     # A listed pair costs about as much as four of the others.
     work = len(network.present) * network.n_partners + 4 * len(network.strata.size)
     longer = min(math.exp(np.interp(math.log(work), *np.log([WORK, MULTIPLE]))), asked.most_longer)

@@ -47,8 +47,10 @@ def log_likelihood(
         return as_listed(params, score(params, a, b), pair, pairs.share)
 
     # Every pair is first charged as a non-edge; the listed ones then take that back.
-    arguments = (pairwise_params(params), own, other, pairs)
-    total = sum_over_partners(unlisted, *arguments) + sum_over_listed(listed, *arguments)
+    theta = pairwise_params(params)
+    total = sum_over_partners(unlisted, theta, own, other, pairs)
+    # A listed pair's distance needs no squared lengths, whose zero gradient would cost a scatter.
+    total += sum_over_listed(listed, theta, own._replace(square=None), other, pairs)
     return config.likelihood_weight * (0.5 if tied else 1.0) * total
 
 

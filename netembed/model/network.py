@@ -17,6 +17,8 @@ from .config import Config
 ABSENT, FORWARD, BACKWARD, MUTUAL = 1, 2, 4, 8
 # Nodes share their sampled partners in groups of this size, which makes the work a matrix product.
 GROUP = 64
+# From this many nodes, larger groups still leave enough of them, and look up fewer partners.
+MANY_NODES, LARGE_GROUP = 2**16, 256
 # A step reads all the neighbours of a node that has few, and one in STRIDE of a hub's.
 FEW_NEIGHBOURS, STRIDE = 8, 8
 # Up to these sizes a step reads every pair, or every edge.
@@ -55,6 +57,8 @@ class Network:
     lottery: Any  # node numbers, hubs repeated, from which partners are drawn
     lottery_size: Any
     per_ticket: Any  # (nodes,) the part of a node that each of its places in the lottery stands for
+    n_nodes: Any  # this and the next two leave out the padding
+    n_strata: Any
     n_listed: Any
     n_edges: Any  # linked pairs, whatever their direction
     density: Any
@@ -111,6 +115,8 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         lottery=_padded(lottery.astype(np.int32), 3 * size(n)),
         lottery_size=np.int32(len(lottery)),
         per_ticket=by_node(1 / tickets[:n], np.float32),
+        n_nodes=np.float32(n),
+        n_strata=np.int32(len(runs.node)),
         n_listed=np.int32(listed.nnz),
         n_edges=np.float32(max(n_linked / 2, 1)),
         density=np.float32(density),

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, PRNGKeyArray
 
-from .network import GROUP, Network
+from .network import GROUP, LARGE_GROUP, MANY_NODES, Network
 from .noise import NEIGHBOURS, PARTNERS, PRIOR, evenly_spread
 
 MAX_EXACT_NODES = 10_000
@@ -35,6 +35,8 @@ class Pairs:
     side: Array
     present: Array
     share: Array
+    n_nodes: Any  # this and the next leave out the padding, which comes last
+    n_listed: Any
     sampled: bool = field(metadata={"static": True})
     in_pieces: bool = field(metadata={"static": True})
     attributes: Any = None
@@ -57,6 +59,7 @@ def all_pairs(network: Network) -> Pairs:
         everyone,
         once,
         *_rules(network),
+        network.n_listed,
         sampled=False,
         in_pieces=False,
         attributes=network.attributes,
@@ -69,7 +72,8 @@ def sample_pairs(key: PRNGKeyArray, network: Network) -> Pairs:
     In a sum over it, a node's gradient comes from its own pairs alone. That is unbiased for first
     derivatives, and needs no scatter; use `all_pairs` for second ones.
     """
-    groups = -(-len(network.present) // GROUP)
+    n = len(network.present)
+    groups = -(-n // (GROUP if n < MANY_NODES else LARGE_GROUP))
     spacing = jnp.float32(network.lottery_size) / network.n_partners
     rank = jnp.arange(network.n_partners, dtype=jnp.float32)
     ticket = ((rank + evenly_spread(key, PARTNERS, groups)[:, None]) * spacing).astype(jnp.int32)
@@ -82,6 +86,7 @@ def sample_pairs(key: PRNGKeyArray, network: Network) -> Pairs:
         partners,
         spacing * take(network.per_ticket, partners),
         *_rules(network),
+        network.n_strata,
         sampled=True,
         in_pieces=network.in_pieces,
         attributes=network.attributes,
@@ -103,5 +108,6 @@ def take(tables: Any, rows: Any) -> Any:
     return jax.tree.map(lambda table: jnp.asarray(table).at[rows].get(**options), tables)
 
 
-def _rules(network: Network) -> tuple[Array, Array, Array]:
-    return jnp.asarray(network.side), jnp.asarray(network.present), jnp.asarray(network.share)
+def _rules(network: Network) -> tuple[Array, Array, Array, Array]:
+    side, present, share = map(jnp.asarray, (network.side, network.present, network.share))
+    return side, present, share, jnp.int32(network.n_nodes)

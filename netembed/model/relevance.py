@@ -36,7 +36,7 @@ def importance_matrix(
 
     `phase`, in [0, 1), picks the sample. Unlike G_j, the matrix can be rotated along with z.
     """
-    n = jnp.sum(network.present)
+    n = network.n_nodes
     inputs = None if len(latent.z) <= SAMPLED_NODES else _spaced(phase, SAMPLED_NODES, n)
     slopes = _mean_slopes(
         params, latent, network, config, inputs, _spaced(phase, SAMPLED_OUTPUTS, n)
@@ -67,7 +67,7 @@ class EdgeSample:
         self._terms = lambda params: terms(params, own.z)
         self._edge = is_edge(listed) * jnp.full(size, size**-0.5, jnp.float32)
         self._root = self._edge * jnp.sqrt(jax.nn.sigmoid(jnp.log(network.share) - logit))
-        self._edges_per_node = network.n_listed / jnp.sum(network.present)
+        self._edges_per_node = network.n_listed / network.n_nodes
         self._weight = config.likelihood_weight
         self._has_details = network.directed or network.log_weights is not None
         self._theta_slope, self._z_slopes = self._pull_back((self._root, 0 * logit))

@@ -1,6 +1,7 @@
 """Sums of a term over pairs. A large sample is summed in pieces that fit a processor's cache."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import jax
@@ -13,6 +14,7 @@ from .pairs import Listed, Pairs, take
 
 # A piece holds about this many pairs with partners, or this many listed pairs.
 PIECE_PARTNERS, PIECE_LISTED = 2**15, 2**12
+FROM_FRONT: dict[str, Any] = {"axis": 0, "allow_negative_indices": False}
 
 
 def one_sided(tables: Any, pairs: Pairs) -> tuple[Any, Any]:
@@ -47,18 +49,24 @@ def sum_over_partners(
         pairs.partners[:, None],
         pairs.multiplicity[:, None],
     )
-    pieces = _count_pieces(groups, PIECE_PARTNERS // (GROUP * pairs.partners.shape[1]), pairs)
+    members = data[0].shape[1]
+    pieces = _count_pieces(groups, PIECE_PARTNERS // (members * pairs.partners.shape[1]), pairs)
     if pieces == 1:
         return total(params, own, data)
 
-    def add(sums: Any, piece: Any) -> Any:
-        value, (by_params, by_own) = jax.value_and_grad(total, (0, 1))(fixed, *piece)
-        return jax.tree.map(jnp.add, sums, (value, by_params)), by_own
+    def add(number: Array, sums: Any) -> Any:
+        piece = _piece((rows, data), number, size)
+        value, (by_params, by_rows) = jax.value_and_grad(total, (0, 1))(fixed, *piece)
+        place = partial(
+            jax.lax.dynamic_update_slice_in_dim, start_index=number * size, **FROM_FRONT
+        )
+        by_own = jax.tree.map(place, sums[1], by_rows)
+        return jax.tree.map(jnp.add, sums[0], (value, by_params)), by_own
 
-    inputs = _spread(params, (groups // pieces, *data[0].shape[1:])), _split(own, pieces)
+    size = groups // pieces
+    inputs = _spread(params, (size, *data[0].shape[1:])), own
     fixed, rows = jax.lax.stop_gradient(inputs)
-    (value, by_params), by_own = jax.lax.scan(add, _zeros(fixed), (rows, _split(data, pieces)))
-    return _with_gradient(value, (by_params, by_own), inputs)
+    return _sum_pieces(add, pairs.n_nodes, size * members, inputs)
 
 
 def sum_over_listed(
@@ -79,19 +87,25 @@ def sum_over_listed(
     if pieces == 1:
         return total(params, take(own, pairs.listed.node), pairs.listed)
 
-    def add(sums: Any, listed: Listed) -> Any:
+    def add(number: Array, sums: Any) -> Any:
+        listed = _piece(grouped, number, size // GROUP // pieces)
         rows = take(table, listed.node)
         value, (by_params, by_rows) = jax.value_and_grad(total, (0, 1))(fixed, rows, listed)
         options: dict[str, Any] = {"mode": "promise_in_bounds", "wrap_negative_indices": False}
         by_own = jax.tree.map(lambda a, b: a.at[listed.node].add(b, **options), sums[1], by_rows)
-        return (jax.tree.map(jnp.add, sums[0], (value, by_params)), by_own), None
+        return (jax.tree.map(jnp.add, sums[0], (value, by_params)), by_own)
 
     inputs = _spread(params, (size // GROUP // pieces, GROUP)), own
     fixed, table = jax.lax.stop_gradient(inputs)
-    nothing = _zeros(fixed), jax.tree.map(jnp.zeros_like, table)
-    ((value, by_params), by_own), _ = jax.lax.scan(
-        add, nothing, _split(_split(pairs.listed, size // GROUP), pieces)
-    )
+    grouped = jax.tree.map(lambda leaf: leaf.reshape(-1, GROUP, *leaf.shape[1:]), pairs.listed)
+    return _sum_pieces(add, pairs.n_listed, size // pieces, inputs)
+
+
+def _sum_pieces(add: Callable[[Array, Any], Any], filled: Array, size: int, inputs: Any) -> Array:
+    """Add up the values and gradients of the pieces that hold more than padding."""
+    by_params, by_own = jax.tree.map(jnp.zeros_like, inputs)
+    nothing = (jnp.zeros((), jnp.float32), by_params), by_own
+    (value, by_params), by_own = jax.lax.fori_loop(0, (filled + size - 1) // size, add, nothing)
     return _with_gradient(value, (by_params, by_own), inputs)
 
 
@@ -101,17 +115,14 @@ def _count_pieces(count: int, most: int, pairs: Pairs) -> int:
     return count // size if pairs.in_pieces and count > 2 * most and 4 * size > most else 1
 
 
-def _split(tree: Any, pieces: int) -> Any:
-    return jax.tree.map(lambda leaf: leaf.reshape(pieces, -1, *leaf.shape[1:]), tree)
+def _piece(tree: Any, number: Array, size: int) -> Any:
+    cut = partial(jax.lax.dynamic_slice_in_dim, start_index=number * size, slice_size=size)
+    return jax.tree.map(partial(cut, **FROM_FRONT), tree)
 
 
 def _spread(params: Params, size: tuple[int, ...]) -> Params:
     """θ's scalars as vectors along the pairs, whose gradients are sums that vectorise."""
     return jax.tree.map(lambda leaf: leaf if leaf.ndim else jnp.broadcast_to(leaf, size), params)
-
-
-def _zeros(params: Params) -> tuple[Array, Params]:
-    return jnp.zeros((), jnp.float32), jax.tree.map(jnp.zeros_like, params)
 
 
 @jax.custom_jvp

@@ -48,7 +48,7 @@ def arrange_axes(
     [0, 1), picks the samples behind the estimates, which are from before the drop.
     """
     arguments = (phase, state.params, state.latent, network, config)
-    edges, z, n = EdgeSample(*arguments), state.latent.z, jnp.sum(network.present)
+    edges, z, n = EdgeSample(*arguments), state.latent.z, network.n_nodes
     relevance = Relevance(edges.information(), importance_matrix(*arguments))
     if uses_newton(config):
         state = state._replace(learner=inform_learner(state.learner, state.params, edges))
@@ -129,7 +129,7 @@ def _apply(change: _Change, state: State, network: Network, keep: int | Array) -
 def _centre_offsets(state: State, network: Network, config: Config) -> State:
     """Hand the level and the norm's gain the part of the offsets that they can explain."""
     params, (z, offsets) = state.params, state.latent
-    weight = network.present / jnp.sum(network.present)
+    weight = network.present / network.n_nodes
     norm = link(params, jnp.sum(decode(params, z, config) ** 2, axis=-1))
     centred, popularity = norm - weight @ norm, offsets[:, 0]
     slope = (weight * centred) @ popularity / (weight @ centred**2 + 0.1)

@@ -180,7 +180,7 @@ def penalty_share(state: State) -> Array:
 
 
 def kinetic_temperature(state: State, network: Network) -> Array:
-    moving = jnp.sum(network.present) * (jnp.sum(state.active) + state.latent.offsets.shape[1])
+    moving = network.n_nodes * (jnp.sum(state.active) + state.latent.offsets.shape[1])
     energy = jnp.sum(state.z_motion.momentum**2) + jnp.sum(state.offset_motion.momentum**2)
     return energy / jnp.maximum(moving, 1)
 
@@ -188,7 +188,7 @@ def kinetic_temperature(state: State, network: Network) -> Array:
 def _curvature(state: State, network: Network) -> tuple[Array, Array]:
     """The log density's rough curvature: the prior's, and a share for each of a node's edges."""
     edges = network.degree[:, None] + 1
-    per_edge = state.information * jnp.sum(network.present) / jnp.maximum(network.n_listed, 1)
+    per_edge = state.information * network.n_nodes / jnp.maximum(network.n_listed, 1)
     offset_per_edge = jnp.ones(state.latent.offsets.shape[1], jnp.float32)
     if "log_weight_noise" in state.params:
         offset_per_edge = offset_per_edge.at[-1].set(jnp.exp(-2 * state.params["log_weight_noise"]))

@@ -65,7 +65,7 @@ def learn(
 ) -> tuple[Params, Learner]:
     """Climb `gradient`, the log posterior's, then apply `penalty_share` of the penalty."""
     gradient = jax.tree.map(lambda leaf: leaf / network.n_edges, gradient)
-    shortfall, n = gradient.get("level"), jnp.sum(network.present)
+    shortfall, n = gradient.get("level"), network.n_nodes
     if uses_newton(config):
         gradient = optax.tree.add_scale(gradient, -shortfall, learner.level_slope)
 

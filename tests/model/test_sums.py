@@ -29,7 +29,7 @@ def test_pieces_give_the_value_and_gradient_of_the_whole(monkeypatch, awkward):
         )
 
     traced = [jax.jit(likelihood).trace(replace(network, in_pieces=on)) for on in (False, True)]
-    assert [str(t.jaxpr).count("scan[") for t in traced] == [0, 2]
+    assert [str(t.jaxpr).count("while[") for t in traced] == [0, 2]
     whole, pieces = (
         t.lower().compile()(replace(network, in_pieces=on))
         for t, on in zip(traced, (False, True), strict=True)
