@@ -19,6 +19,8 @@ SUSTAINED = {
     "xla_llvm_disable_expensive_passes": True,
     "xla_cpu_multi_thread_eigen": False,
     "xla_cpu_experimental_ynn_fusion_type": "",
+    # What this would hoist out of the steps is cheaper to work out again than to compile and store.
+    "xla_disable_hlo_passes": "while-loop-invariant-code-motion",
 }
 
 
