@@ -14,7 +14,9 @@ from netembed.toolbox.points import unit_rows
 from .closeness import Kernel, Walk, centred, principal_axes
 from .group_count import MOST_IN_GRAPH, count_in_span
 
-LANDMARKS, REACH, STEPS = 128, 0.1, 15
+LANDMARKS, REACH = 128, 0.1
+# A sparse graph needs long walks. They are cut short where the edges times the steps pass this.
+EDGE_STEPS, STEPS = 10_000_000, (15, 60)
 # As many draws are used as keep the nodes times the draws within this, between these bounds.
 NODE_DRAWS, DRAWS = 1_000_000, (4, 16)
 
@@ -24,6 +26,7 @@ class GroupSpace:
 
     def __init__(self, result: Result) -> None:
         self._graph, self._walk = result.graph, Walk(result.graph)
+        self._steps = int(np.clip(EDGE_STEPS // result.graph.n_edges, *STEPS))
         draws = int(np.clip(NODE_DRAWS // len(result.nodes), *DRAWS))
         self._kernel = Kernel(result, LANDMARKS, REACH, draws)
         self._mean = self._smoothed(self._kernel.mean())
@@ -43,4 +46,4 @@ class GroupSpace:
         return unit_rows(draws.mean(axis=0)), draws
 
     def _smoothed(self, values: np.ndarray) -> np.ndarray:
-        return centred(self._walk.total(values, STEPS, start=True))
+        return centred(self._walk.total(values, self._steps, start=True))
