@@ -74,25 +74,32 @@ def count_in_span(graph: Graph, vectors: np.ndarray) -> int:
     return int(np.sum(values < -1e-5 * np.abs(values).max()))
 
 
-def count_in_points(points: np.ndarray, method: str, seed: int) -> tuple[int, str]:
-    """The k with the best BIC for a mixture, or else the best silhouette, and a note."""
+def count_in_points(
+    points: np.ndarray, draw: np.ndarray, method: str, seed: int
+) -> tuple[int, str]:
+    """The k with the best BIC for a mixture, or else the best silhouette, and a note.
+
+    Silhouettes are compared on a `draw` around the points, so that no groups win that are finer
+    than the points' own uncertainty.
+    """
     from sklearn.metrics import silhouette_score
 
     rng = np.random.default_rng(seed)
-    points = points[rng.permutation(len(points))[:SAMPLE]].astype(float)
+    rows = rng.permutation(len(points))[:SAMPLE]
+    points, draw = points[rows].astype(float), draw[rows]
     distinct = len(np.unique(points, axis=0)) if points.shape[1] else 1
     most = min(MOST_IN_POINTS, distinct, len(points) - 1)
     if most < 2:
         return 1, "Chose k=1, as there are too few distinct points to divide."
 
-    def merit(points: np.ndarray, k: int) -> float:
+    def merit(points: np.ndarray, judged: np.ndarray, k: int) -> float:
         if method == "gmm":
             return -cluster_points(points, k, method, seed=seed, n_init=1).cost
-        return silhouette_score(points, cluster_points(points, k, seed=seed, n_init=3).labels)
+        return silhouette_score(judged, cluster_points(points, k, seed=seed, n_init=3).labels)
 
     merits: dict[int, float] = {}
     for k in range(1 if method == "gmm" else 2, most + 1):
-        merits[k] = merit(points, k)
+        merits[k] = merit(points, draw, k)
         best = max(merits, key=merits.__getitem__)
         if k - best >= PATIENCE:
             break
@@ -100,9 +107,10 @@ def count_in_points(points: np.ndarray, method: str, seed: int) -> tuple[int, st
         return best, _note(best, "BIC", MOST_IN_POINTS)
     spreads = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
     clouds = spreads * rng.normal(size=(CLOUDS, len(points), len(spreads)))
-    if merits[best] <= MARGIN * max(merit(cloud, best) for cloud in clouds):
+    silhouette = merit(points, points, best)
+    if silhouette <= MARGIN * max(merit(cloud, cloud, best) for cloud in clouds):
         return 1, "Chose k=1, as the points divide no better than a normal cloud."
-    return best, _note(best, f"the silhouette, {merits[best]:.2f}", MOST_IN_POINTS)
+    return best, _note(best, f"the silhouette, {silhouette:.2f}", MOST_IN_POINTS)
 
 
 def _skeleton(graph: Graph) -> Graph:

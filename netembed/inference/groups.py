@@ -136,8 +136,10 @@ def _count(
     """The number of groups among the points or in the pattern of `links`, and a note."""
 
     def in_points() -> tuple[int, str]:
-        scaled = points @ metric(source) if isinstance(source, Result) else points
-        return count_in_points(scaled, method, seed)
+        if not isinstance(source, Result):
+            return count_in_points(points, points, method, seed)
+        scale = metric(source)
+        return count_in_points(points @ scale, source.draws[0, -1] @ scale, method, seed)
 
     def in_links() -> tuple[int, str]:
         least, divided = (space.least_groups, not source.graph.directed) if space else (1, False)
