@@ -3,7 +3,7 @@
 import numpy as np
 
 from netembed.model.config import Config
-from netembed.sampler.selection import fewest_dimensions, select_dimension
+from netembed.sampler.selection import fewest_dimensions, safe_cut, select_dimension
 
 from .plan import Plan
 from .result import History
@@ -35,6 +35,8 @@ class Warmup:
             latest = history[-1].importance, history[-1].information
             importance, information = np.maximum(self.evidence, latest)[:, : self.dim]
             wanted = select_dimension(importance, information, self.config)
+            if self.config.adaptive:
+                wanted = max(wanted, safe_cut(information, self.config))
         floor = fewest_dimensions(self.config.max_dim, (done + steps) / self.plan.warmup, self.dim)
         return min(self.dim, max(self.dim if wanted is None else wanted, floor))
 

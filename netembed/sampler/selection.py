@@ -27,6 +27,16 @@ def select_dimension(importance: np.ndarray, information: np.ndarray, config: Co
     return int(np.sum(importance > importance_threshold(importance, information, config)))
 
 
+def safe_cut(information: np.ndarray, config: Config) -> int:
+    """The most dimensions, short of all, that could pass if they took up what the rest hold.
+
+    Structure that is spread thinly over many axes puts each of them under the threshold.
+    """
+    ranked = np.sort(information)[::-1]
+    hoped_for = ranked * ranked.sum() / np.maximum(np.cumsum(ranked), 1e-30)
+    return int(np.sum(hoped_for[:-1] > config.min_information))
+
+
 def fewest_dimensions(candidates: int, progress: float, in_play: int = 0) -> int:
     """How far the dimensions may have been cut by this share of the warm-up.
 

@@ -11,7 +11,7 @@ from sklearn.datasets import make_blobs
 import netembed as ne
 from netembed.graph.generators import planted
 from netembed.inference.blocks import BlockModel
-from netembed.inference.group_count import count_in_graph, count_in_span
+from netembed.inference.group_count import count_in_graph, count_in_points, count_in_span
 from netembed.toolbox.dimension import bethe_hessian_count
 
 METHODS = ["kmeans", "gmm", "kmedoids"]
@@ -122,3 +122,11 @@ def test_tables_and_embeddings_keep_their_ids():
 def test_impossible_divisions_are_refused(karate, options, message):
     with pytest.raises(ValueError, match=message):
         ne.cluster(karate, **options)
+
+
+def test_no_groups_are_finer_than_the_points_uncertainty():
+    rng = np.random.default_rng(0)
+    # Two groups, each of three tight clumps that a draw's noise runs together.
+    points = np.repeat([0, 1, 2, 9, 10, 11], 20)[:, None] + rng.normal(0, 0.01, (120, 1))
+    assert count_in_points(points, points, "kmeans", 0)[0] == 6
+    assert count_in_points(points, points + rng.normal(size=(120, 1)), "kmeans", 0)[0] == 2
