@@ -22,7 +22,6 @@ __all__ = ["ari", "group_count", "micro_f1", "peer_ari"]
 group_count, peer_ari = count_groups, vector_ari
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "graphs"
-SMALL_GRAPHS = ["karate", "dolphins", "polbooks", "football"]
 CORE_GRAPHS = [
     *("polblogs", "email-eu-core", "airports-usa", "cora", "citeseer", "wiki", "ppi"),
     *("ca-grqc", "power-grid", "blogcatalog", "pubmed", "dblp-prone"),

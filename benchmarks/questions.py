@@ -1,9 +1,8 @@
 """What the questions cost and how well they are answered, on one fit of each graph.
 
-"scores" gives the F1 of `features`, as they are and standardised, and of `classify` with half the
-labels, the ARI of `cluster` with the true k, and the summed probability over the edge count.
-"seeds" gives that ARI on whole graphs for ten seeds. "times" gives each function's seconds beside
-the fit's. "reliability" plots held-out reliability.
+"sums" gives the summed probability over the edge count. "seeds" gives the ARI of `cluster` on whole
+graphs for ten seeds. "times" gives each function's seconds beside the fit's. "reliability" plots
+held-out reliability.
 """
 
 from collections.abc import Callable
@@ -11,41 +10,24 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import scale
 
 import netembed as ne
-from benchmarks.protocol import CORE_GRAPHS, SMALL_GRAPHS, argument_parser, load, split, timed
+from benchmarks.protocol import CORE_GRAPHS, argument_parser, load, split, timed
 from netembed import evaluation
 from netembed.graph.core import Graph
 from netembed.graph.ids import id_array
 from netembed.inference.comparison import count_groups
-from netembed.inference.evaluation import ranked_f1, split_nodes
 
 DEFAULT_GRAPHS = {
-    "scores": SMALL_GRAPHS + CORE_GRAPHS,
+    "sums": CORE_GRAPHS,
     "seeds": ["karate", "dolphins", "football"],
     "times": ["cora", "com-dblp"],
     "reliability": ["polblogs", "email-eu-core", "cora", "ca-grqc"],
 }
 
 
-def scores(result: ne.Result, classes: np.ndarray | None) -> dict[str, float]:
-    row = {"dim": result.dim, "sum/edges": evaluation.expected_edges(result) / result.graph.n_edges}
-    if classes is None:
-        return row
-    known = np.flatnonzero(classes.any(axis=1))
-
-    def classified(seed: int) -> float:
-        test = known[split_nodes(len(known), 0.5, seed)[1]]
-        shown = classes.copy()
-        shown[test] = False
-        return ranked_f1(ne.classify(result, shown).probabilities[test], classes[test])
-
-    values = ne.features(result)
-    row["features F1"] = evaluation.micro_f1(values, classes)
-    row["scaled F1"] = evaluation.micro_f1(scale(values.astype(float)), classes)
-    row["classify F1"] = np.mean([classified(seed) for seed in range(3)])
-    return row | {"ARI": evaluation.ari(ne.cluster(result, count_groups(classes)), classes)}
+def summed(result: ne.Result) -> dict[str, float]:
+    return {"sum/edges": evaluation.expected_edges(result) / result.graph.n_edges}
 
 
 def ari_over_seeds(graph: Graph, classes: np.ndarray | None) -> pd.Series:
@@ -115,7 +97,7 @@ def main() -> None:
             rows[name] = ari_over_seeds(graph, classes).to_dict()
             continue
         result, seconds, _ = timed(lambda graph=graph: ne.fit(split(graph).train, progress=False))
-        rows[name] = {"fit": seconds, **times(result)} if timing else scores(result, classes)
+        rows[name] = {"fit": seconds, **times(result)} if timing else summed(result)
     print((pd.DataFrame(rows) if timing else pd.DataFrame(rows).T).round(3).to_string())
 
 

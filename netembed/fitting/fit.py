@@ -16,17 +16,12 @@ from netembed.model.network import prepare
 from netembed.toolbox.checks import check_dim, check_edges
 
 from .checkpoint import Checkpoint, held_interrupts
-from .narrowing import LARGE, NARROW
 from .notes import describe
-from .plan import make_plan
+from .plan import candidates_for, make_plan
 from .result import Result
 from .run import Run
 from .sharding import chains_on
 
-# The most candidates that `fit` raises its own ceiling to.
-MAX_CEILING = 64
-# Lighter non-edges make a quieter gradient, with which a short run on a large graph gets further.
-LARGE_AND_QUICK: dict[str, Any] = {"max_dim": NARROW, "non_edge_weight": 15.0}
 # A fit shows its progress once it has taken this many seconds.
 PATIENCE = 4.0
 
@@ -68,9 +63,7 @@ def fit(
         graph = _with_attributes(graph, attributes, config)
     if mesh is not None:
         config = replace(config, chains=chains_on(mesh, config.chains))
-    ceiling = MAX_CEILING
-    if effort == "quick" and graph.n_nodes >= LARGE and config == Config():
-        config, ceiling = replace(config, **LARGE_AND_QUICK), NARROW
+    config, ceiling = candidates_for(effort, graph.n_nodes, config)
     network, most = prepare(graph, config, pad=True), graph.n_nodes - 1
     if mesh is None:
         # The host's copy is freed, which on a CPU halves the memory that the network takes.

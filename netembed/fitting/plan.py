@@ -12,6 +12,8 @@ from netembed.model.network import Network
 from netembed.model.outputs import count_offsets
 from netembed.sampler.kernel import TINY
 
+from .narrowing import LARGE, NARROW
+
 
 class Effort(NamedTuple):
     """What is asked of a graph of middling size."""
@@ -41,6 +43,8 @@ ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS = 10, 8, 50
 # Convergence is judged each time that the draws have grown by this factor.
 GROWTH = 1.2
 THIN, QUICK_THIN, MIN_DRAWS = 8, 4, 10
+# The most candidate dimensions that a fit raises its own ceiling to.
+MAX_CEILING = 64
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,14 @@ class Plan:
         most = int(min(self.most_draws, max(self.draws_that_fit(dim), 2)))
         least, thin = min(self.least_draws, most), self.most_draws * self.thin // most
         return replace(self, least_draws=least, most_draws=most, thin=thin)
+
+
+def candidates_for(effort: str, n_nodes: int, config: Config) -> tuple[Config, int]:
+    """The settings to start from, and the most candidate dimensions to go up to."""
+    if effort != "quick" or n_nodes < LARGE or config != Config():
+        return config, MAX_CEILING
+    # Lighter non-edges make a quieter gradient, with which a short run gets further.
+    return replace(config, max_dim=NARROW, non_edge_weight=15.0), NARROW
 
 
 def make_plan(network: Network, config: Config, effort: str, dim: int | None) -> Plan:

@@ -21,7 +21,7 @@ class Start(NamedTuple):
     mirror: np.ndarray  # (dim,) -1 for an axis along which opposites attract
 
 
-def spectral_start(graph: Graph, dim: int, rng: np.random.Generator, rounds: int = 6) -> Start:
+def spectral_start(graph: Graph, dim: int, rng: np.random.Generator, rounds: int) -> Start:
     n, links = graph.n_nodes, _affinity(graph)
     degree = links.sum(axis=1)
     scale = sp.diags_array((degree + 0.25 * degree.mean()) ** -0.5)

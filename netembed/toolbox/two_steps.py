@@ -28,8 +28,15 @@ class TwoSteps:
 
     def across(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The (rows, columns) sums from each of `rows` to each of `columns`."""
-        first = self._leaving.pattern[rows] * self._weight
-        return (first @ self._entering.pattern[columns].T).toarray()
+        first, second = self._leaving.pattern[rows], self._entering.pattern[columns]
+        # Numbering only the nodes in between keeps the time apart from the graph's size.
+        middle, places = np.unique(np.r_[first.indices, second.indices], return_inverse=True)
+        steps = (self._weight[first.indices], places[: first.nnz], first.indptr)
+        onward = (second.data, places[first.nnz :], second.indptr)
+        product = sp.csr_array(steps, (len(rows), len(middle))) @ sp.csc_array(
+            onward, (len(middle), len(columns))
+        )
+        return product.toarray()
 
     def sample(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """(m, 2) ends of random paths, and the (m,) number of such pairs that each stands for."""

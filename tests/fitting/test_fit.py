@@ -12,6 +12,7 @@ import pytest
 from scipy.linalg import orthogonal_procrustes
 
 import netembed as ne
+from netembed.fitting import plan
 from netembed.fitting.predict import probability_draws
 from netembed.graph.generators import planted
 from tests.model.literal import Literal
@@ -125,7 +126,7 @@ def test_the_ceiling_rises_when_every_candidate_survives():
 
 
 def test_a_ceiling_that_cannot_rise_is_reported(monkeypatch):
-    monkeypatch.setattr(importlib.import_module("netembed.fitting.fit"), "MAX_CEILING", 1)
+    monkeypatch.setattr(plan, "MAX_CEILING", 1)
     assert says(ne.fit(nx.barbell_graph(14, 0), config=ONE), "raise the Config's max_dim")
 
 
