@@ -33,10 +33,8 @@ class TwoSteps:
         middle, places = np.unique(np.r_[first.indices, second.indices], return_inverse=True)
         steps = (self._weight[first.indices], places[: first.nnz], first.indptr)
         onward = (second.data, places[first.nnz :], second.indptr)
-        product = sp.csr_array(steps, (len(rows), len(middle))) @ sp.csc_array(
-            onward, (len(middle), len(columns))
-        )
-        return product.toarray()
+        left = sp.csr_array(steps, (len(rows), len(middle)))
+        return (left @ sp.csc_array(onward, (len(middle), len(columns)))).toarray()
 
     def sample(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """(m, 2) ends of random paths, and the (m,) number of such pairs that each stands for."""
