@@ -100,14 +100,14 @@ def candidates_for(effort: str, n_nodes: int, config: Config) -> tuple[Config, i
 
 def make_plan(network: Network, config: Config, effort: str, dim: int | None) -> Plan:
     check_choice("effort", str(effort), EFFORTS)
-    asked, n = EFFORTS[effort], int(network.n_nodes)
+    asked, n = EFFORTS[effort], int(network.n_present)
     # A listed pair costs about as much as four of the others.
     work = len(network.present) * network.n_partners + 4 * len(network.strata.size)
     longer = min(math.exp(np.interp(math.log(work), *np.log([WORK, MULTIPLE]))), asked.most_longer)
     chains, warmup = config.chains or asked.chains, config.warmup or round(longer * asked.warmup)
 
     ess = longer * asked.ess
-    denser = np.clip(int(network.n_listed) / n / DENSE, 1, MOST_DENSER)
+    denser = np.clip(float(network.mean_degree) / DENSE, 1, MOST_DENSER)
     thin = config.thin or (int(denser * THIN) if ess else QUICK_THIN)
     least = max(math.ceil(ess / chains), MIN_DRAWS) if ess else math.ceil(longer * MIN_DRAWS)
     most = int(least * min(longer / MULTIPLE[-1], PATIENCE)) if ess else least

@@ -57,7 +57,7 @@ class Network:
     lottery: Any  # node numbers, hubs repeated, from which partners are drawn
     lottery_size: Any
     per_ticket: Any  # (nodes,) the part of a node that each of its places in the lottery stands for
-    n_nodes: Any  # this and the next two leave out the padding
+    n_present: Any  # this and the next two leave out the padding
     n_strata: Any
     n_listed: Any
     n_edges: Any  # linked pairs, whatever their direction
@@ -66,6 +66,16 @@ class Network:
     n_partners: int = field(metadata={"static": True})
     directed: bool = field(metadata={"static": True})
     in_pieces: bool = field(metadata={"static": True})  # whether a large sum may be a loop
+
+    @property
+    def n_nodes(self) -> Any:
+        """`n_present`, to compute with."""
+        return self.n_present.astype(np.float32)
+
+    @property
+    def mean_degree(self) -> Any:
+        """The listed pairs of an average node."""
+        return self.n_listed.astype(np.float32) / self.n_nodes
 
 
 def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Network:  # noqa: B008
@@ -115,7 +125,7 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         lottery=_padded(lottery.astype(np.int32), 3 * size(n)),
         lottery_size=np.int32(len(lottery)),
         per_ticket=by_node(1 / tickets[:n], np.float32),
-        n_nodes=np.float32(n),
+        n_present=np.int32(n),
         n_strata=np.int32(len(runs.node)),
         n_listed=np.int32(listed.nnz),
         n_edges=np.float32(max(n_linked / 2, 1)),

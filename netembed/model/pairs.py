@@ -108,6 +108,6 @@ def take(tables: Any, rows: Any) -> Any:
     return jax.tree.map(lambda table: jnp.asarray(table).at[rows].get(**options), tables)
 
 
-def _rules(network: Network) -> tuple[Array, Array, Array, Array]:
+def _rules(network: Network) -> tuple[Array, Array, Array, Any]:
     side, present, share = map(jnp.asarray, (network.side, network.present, network.share))
-    return side, present, share, jnp.int32(network.n_nodes)
+    return side, present, share, network.n_present

@@ -50,7 +50,7 @@ def least_log_spread(network: Network) -> Array:
     A narrow prior would give a graph of simple structure intervals that always cover. In a very
     sparse graph the positions rule the intervals, and a wide one would chase the degrees' noise.
     """
-    degree, (sparse, ample) = network.n_listed / network.n_nodes, SPREAD_DEGREES
+    degree, (sparse, ample) = network.mean_degree, SPREAD_DEGREES
     least = BOUNDS["log_spread"][0]
     return least + (math.log(SPREAD) - least) * jnp.clip((degree - sparse) / (ample - sparse), 0, 1)
 

@@ -67,7 +67,7 @@ class EdgeSample:
         self._terms = lambda params: terms(params, own.z)
         self._edge = is_edge(listed) * jnp.full(size, size**-0.5, jnp.float32)
         self._root = self._edge * jnp.sqrt(jax.nn.sigmoid(jnp.log(network.share) - logit))
-        self._edges_per_node = network.n_listed / network.n_nodes
+        self._edges_per_node = network.mean_degree
         self._weight = config.likelihood_weight
         self._has_details = network.directed or network.log_weights is not None
         self._theta_slope, self._z_slopes = self._pull_back((self._root, 0 * logit))
