@@ -175,7 +175,8 @@ def _third_holds_nodes(names: list[str], sample: list[list[str]]) -> bool:
         return False
     # Where times and ids share numbers, a row's time may be one of its ids, but its ids differ.
     loops = [any(map(eq, sample[i], sample[i + 1])) for i in (0, 1)]
-    return not first & second and len(third) > 1 or len(third) >= 10 and loops == [True, False]
+    same_ids = len(third) >= 10 and len(second & third) > 0.9 * len(second | third)
+    return not first & second and len(third) > 1 or same_ids and loops == [True, False]
 
 
 def check_one_set(links: Links, titles: Sequence[Hashable], options: Options) -> None:

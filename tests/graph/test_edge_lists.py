@@ -344,3 +344,8 @@ def test_reading_does_not_import_jax(tmp_path):
     (tmp_path / "edges.csv").write_text("a,b\n")
     code = "import sys, netembed; netembed.as_graph(sys.argv[1]); assert 'jax' not in sys.modules"
     subprocess.run([sys.executable, "-c", code, tmp_path / "edges.csv"], check=True)
+
+
+def test_whole_weights_among_the_ids_are_read_despite_a_loop(read):
+    rows = [(1, 1, 5)] + [(a, a + 1, a % 12 + 2) for a in range(2, 60)]
+    assert read("".join(f"{a} {b} {weight}\n" for a, b, weight in rows)).weighted
