@@ -20,7 +20,8 @@ from .links import edge_rows
 TRUST, DAMPING = 0.8, 0.4
 # The first sweeps use one rate within groups and one between, which cannot chase noise.
 SIMPLE_SWEEPS, FULL_SWEEPS = 20, 5
-# They are skipped if some group's rate within is below this, as its members avoid each other.
+# A group with a lower rate within may be a poor start, or its members may avoid each other. The
+# sweeps then run both with and without those first ones, and the likelier outcome stands.
 LEAST_WITHIN = 0.7
 # The sweeps stop once a node's belief moves less than this on average.
 TOLERANCE = 0.01
@@ -58,13 +59,17 @@ class BlockModel:
 
     def memberships(self, labels: np.ndarray, k: int) -> np.ndarray:
         """(n, k) probabilities, from sweeps that start at the given groups."""
-        state, sweeps = Propagation(self._layers, labels, k), SIMPLE_SWEEPS + FULL_SWEEPS
-        within = (np.diag(layer.rates) for layer in state.layers)
-        if any(rates.mean() > 1 and rates.min() > LEAST_WITHIN for rates in within):
-            state.settle(SIMPLE_SWEEPS, TOLERANCE, simple=True)
-            sweeps = FULL_SWEEPS
-        state.settle(sweeps, TOLERANCE, simple=False)
-        return state.beliefs
+        free = Propagation(self._layers, labels, k)
+        within = [np.diag(layer.rates) for layer in free.layers]
+        cohesive, states = [rates for rates in within if rates.mean() > 1], []
+        if cohesive:
+            states.append(guided := Propagation(self._layers, labels, k))
+            guided.settle(SIMPLE_SWEEPS, TOLERANCE, simple=True)
+            guided.settle(FULL_SWEEPS, TOLERANCE, simple=False)
+            if any(rates.min() > LEAST_WITHIN for rates in cohesive):
+                return guided.beliefs
+        free.settle(SIMPLE_SWEEPS + FULL_SWEEPS, TOLERANCE, simple=False)
+        return max([*states, free], key=Propagation.log_likelihood).beliefs
 
     def evidence(self, labels: np.ndarray, k: int) -> float:
         """The log odds of k groups with two rates against one: a BIC on the Bethe estimate."""
@@ -72,10 +77,8 @@ class BlockModel:
             return 0.0
         state = Propagation(self._layers, labels, k)
         state.settle(EVIDENCE_SWEEPS, EVIDENCE_TOLERANCE, simple=True)
-        nodes = logsumexp(state.field(), axis=1).sum()
-        twice = sum(layer.counted_twice(state.beliefs) for layer in state.layers)
         # Each of the k! ways to number the groups is a fixed point as good as this one.
-        return float(nodes - twice + gammaln(k + 1) - (k - 1) / 2 * np.log(len(labels)))
+        return float(state.log_likelihood() + gammaln(k + 1) - (k - 1) / 2 * np.log(len(labels)))
 
 
 class Propagation:
@@ -89,6 +92,11 @@ class Propagation:
         """Each node's log odds of each group."""
         sizes = np.log(self.beliefs.mean(axis=0) + 1e-9)
         return sizes + sum(layer.listen(self.beliefs) for layer in self.layers)
+
+    def log_likelihood(self) -> float:
+        """The Bethe estimate, against that of a single group."""
+        nodes = logsumexp(self.field(), axis=1).sum()
+        return float(nodes - sum(layer.counted_twice(self.beliefs) for layer in self.layers))
 
     def settle(self, sweeps: int, tolerance: float, *, simple: bool) -> None:
         for _ in range(sweeps):

@@ -2,6 +2,7 @@ import sys
 from dataclasses import replace
 from itertools import product
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,11 +57,24 @@ def test_the_block_model_repairs_a_damaged_division(options):
     assert count_in_graph(truth.graph, 0)[0] == 3
 
 
-def test_groups_that_avoid_each_other_are_kept():
+@pytest.mark.parametrize("liked", [[1, 0, 3, 2], [0, 1, 3, 2]], ids=["all", "some"])
+def test_groups_that_avoid_each_other_are_kept(liked):
     rng, groups = np.random.default_rng(0), np.arange(400) % 4
-    links = np.triu(rng.random((400, 400)) < np.where(groups[:, None] ^ groups == 1, 0.1, 0.003), 1)
+    chance = np.where(np.take(liked, groups)[:, None] == groups, 0.1, 0.003)
+    links = np.triu(rng.random((400, 400)) < chance, 1)
     beliefs = BlockModel(ne.as_graph(links | links.T)).memberships(groups, 4)
     assert np.mean(beliefs.argmax(axis=1) == groups) > 0.97
+
+
+def test_a_start_with_one_meaningless_group_is_repaired():
+    rng, groups = np.random.default_rng(0), np.arange(800) % 8
+    links = np.triu(rng.random((800, 800)) < np.where(groups[:, None] == groups, 0.06, 0.007), 1)
+    links |= links.T
+    # The last group's members are scattered, and its place is taken by nodes that share no link.
+    start = np.where(groups == 7, rng.integers(7, size=800), groups)
+    start[nx.maximal_independent_set(nx.Graph(links), seed=0)[:100]] = 7
+    beliefs = BlockModel(ne.as_graph(links)).memberships(start, 8)
+    assert np.mean(beliefs.argmax(axis=1)[groups == 7] == 7) > 0.8
 
 
 def test_the_block_model_reads_groups_that_only_the_weights_hold():
