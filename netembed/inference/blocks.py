@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.special import gammaln, logsumexp
+from scipy.special import entr, gammaln, logsumexp
 
 from netembed.graph.core import Graph
 from netembed.model.network import weight_scale
@@ -61,15 +61,25 @@ class BlockModel:
         """(n, k) probabilities, from sweeps that start at the given groups."""
         free = Propagation(self._layers, labels, k)
         within = [np.diag(layer.rates) for layer in free.layers]
-        cohesive, states = [rates for rates in within if rates.mean() > 1], []
+        cohesive, outcomes = [rates for rates in within if rates.mean() > 1], []
         if cohesive:
-            states.append(guided := Propagation(self._layers, labels, k))
+            guided = Propagation(self._layers, labels, k)
             guided.settle(SIMPLE_SWEEPS, TOLERANCE, simple=True)
             guided.settle(FULL_SWEEPS, TOLERANCE, simple=False)
             if any(rates.min() > LEAST_WITHIN for rates in cohesive):
                 return guided.beliefs
+            outcomes.append(guided.beliefs)
         free.settle(SIMPLE_SWEEPS + FULL_SWEEPS, TOLERANCE, simple=False)
-        return max([*states, free], key=Propagation.log_likelihood).beliefs
+        return max([free.beliefs, *outcomes], key=self._fit)
+
+    def _fit(self, beliefs: np.ndarray) -> float:
+        """The log-likelihood of the likeliest groups, which unlike Bethe's needs no fixed point."""
+        labels, k, total = beliefs.argmax(axis=1), beliefs.shape[1], 0.0
+        for arcs in self._layers:
+            counts = np.bincount([k, 1] @ labels[arcs.ends], minlength=k * k).reshape(k, k)
+            counts = (counts + counts.T) / 2 if arcs.symmetric else counts
+            total += entr([counts.sum(axis=0), counts.sum(axis=1)]).sum() - entr(counts).sum()
+        return round(total, 3)
 
     def evidence(self, labels: np.ndarray, k: int) -> float:
         """The log odds of k groups with two rates against one: a BIC on the Bethe estimate."""
@@ -77,8 +87,10 @@ class BlockModel:
             return 0.0
         state = Propagation(self._layers, labels, k)
         state.settle(EVIDENCE_SWEEPS, EVIDENCE_TOLERANCE, simple=True)
+        nodes = logsumexp(state.field(), axis=1).sum()
+        twice = sum(layer.counted_twice(state.beliefs) for layer in state.layers)
         # Each of the k! ways to number the groups is a fixed point as good as this one.
-        return float(state.log_likelihood() + gammaln(k + 1) - (k - 1) / 2 * np.log(len(labels)))
+        return float(nodes - twice + gammaln(k + 1) - (k - 1) / 2 * np.log(len(labels)))
 
 
 class Propagation:
@@ -92,11 +104,6 @@ class Propagation:
         """Each node's log odds of each group."""
         sizes = np.log(self.beliefs.mean(axis=0) + 1e-9)
         return sizes + sum(layer.listen(self.beliefs) for layer in self.layers)
-
-    def log_likelihood(self) -> float:
-        """The Bethe estimate, against that of a single group."""
-        nodes = logsumexp(self.field(), axis=1).sum()
-        return float(nodes - sum(layer.counted_twice(self.beliefs) for layer in self.layers))
 
     def settle(self, sweeps: int, tolerance: float, *, simple: bool) -> None:
         for _ in range(sweeps):
