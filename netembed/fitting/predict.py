@@ -81,13 +81,14 @@ def one_way_share(result: Result, rows: np.ndarray) -> np.ndarray:
     """The probability that the arc at (m, 2) row numbers has no reverse, if it exists."""
     if "twist" not in result.params:
         raise ValueError("one_way=True needs a directed graph, fitted with the default Config.")
-    alone, arc = (
-        np.concatenate(
-            [np.empty(0), *(_evaluate(read, result, b).sum((0, 1)) for b in _batches(rows))]
+
+    def share(batch: np.ndarray) -> np.ndarray:
+        alone, arc = (
+            _evaluate(read, result, batch).sum((0, 1)) for read in (_one_way, probability)
         )
-        for read in (_one_way, probability)
-    )
-    return np.minimum(alone / np.maximum(arc, np.finfo(float).tiny), 1)
+        return np.minimum(alone / np.maximum(arc, np.finfo(float).tiny), 1)
+
+    return np.concatenate([np.empty(0), *map(share, _batches(rows))])
 
 
 def weight_given_edge(result: Result, rows: np.ndarray) -> np.ndarray:

@@ -79,7 +79,7 @@ class BlockModel:
             counts = np.bincount([k, 1] @ labels[arcs.ends], minlength=k * k).reshape(k, k)
             counts = (counts + counts.T) / 2 if arcs.symmetric else counts
             total += entr([counts.sum(axis=0), counts.sum(axis=1)]).sum() - entr(counts).sum()
-        return round(total, 3)
+        return round(total, 3)  # so that renumbering the groups cannot break a tie
 
     def evidence(self, labels: np.ndarray, k: int) -> float:
         """The log odds of k groups with two rates against one: a BIC on the Bethe estimate."""

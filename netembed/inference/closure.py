@@ -37,7 +37,7 @@ class Cases(NamedTuple):
     unseen_log_odds: np.ndarray  # the same, had the fit not seen whether the pair is linked
 
 
-def fit_closure(cases: Cases) -> Closure:
+def fit_closure(cases: Cases, n_edges: int) -> Closure:
     """A logistic regression of the links on the term, beside what the positions say already.
 
     The positions were fitted to these links, so it is their `unseen_log_odds` that count.
@@ -45,8 +45,9 @@ def fit_closure(cases: Cases) -> Closure:
     linked, term = cases.linked, np.log1p(cases.shared / UNIT)
     if linked.all() or not term[linked].any():
         return Closure()
-    # At this scale the likelihood holds no more evidence than the sampled edges do.
-    weight = cases.weight * (linked.sum() / cases.weight[linked].sum())
+    # At this scale the likelihood holds no more evidence than the sampled edges do, each once.
+    total = cases.weight[linked].sum()
+    weight = cases.weight * (min(linked.sum(), n_edges) / total)
 
     def regress(*columns: np.ndarray) -> tuple[np.ndarray, float]:
         design = np.stack([np.ones_like(term), *columns])
@@ -57,5 +58,4 @@ def fit_closure(cases: Cases) -> Closure:
     (_, without), ((_, power), with_term) = regress(), regress(term)
     if power <= 0 or 2 * (with_term - without) < EVIDENCE**2:
         return Closure()
-    edges = cases.weight[linked].sum()
-    return Closure(power, level_for(edges, cases.log_odds + power * term, cases.weight))
+    return Closure(power, level_for(total, cases.log_odds + power * term, cases.weight))

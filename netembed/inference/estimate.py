@@ -123,7 +123,8 @@ def _fit_estimator(result: Result) -> Estimator:
     log_odds = _shrunk(moments, draws, trend)
     # Weighing the draws by 1 / q takes an edge's own evidence out. A non-edge has next to none.
     unseen = np.where(linked, -np.log(moments.odds_against), log_odds - trend.shift)
-    closure = fit_closure(Cases(linked, weight, paths.between(rows), log_odds, unseen))
+    cases = Cases(linked, weight, paths.between(rows), log_odds, unseen)
+    closure = fit_closure(cases, graph.n_edges)
     return Estimator(trend, closure, paths if closure.power else None)
 
 

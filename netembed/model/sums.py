@@ -93,7 +93,7 @@ def sum_over_listed(
         value, (by_params, by_rows) = jax.value_and_grad(total, (0, 1))(fixed, rows, listed)
         options: dict[str, Any] = {"mode": "promise_in_bounds", "wrap_negative_indices": False}
         by_own = jax.tree.map(lambda a, b: a.at[listed.node].add(b, **options), sums[1], by_rows)
-        return (jax.tree.map(jnp.add, sums[0], (value, by_params)), by_own)
+        return jax.tree.map(jnp.add, sums[0], (value, by_params)), by_own
 
     inputs = _spread(params, (size // GROUP // pieces, GROUP)), own
     fixed, table = jax.lax.stop_gradient(inputs)

@@ -43,7 +43,7 @@ def test_the_regression_matches_scikit_learn():
 
 def test_a_planted_power_is_recovered_and_the_sum_kept():
     cases = planted_cases(0.5)
-    closure = fit_closure(cases)
+    closure = fit_closure(cases, cases.linked.sum())
     # About 2,000 edges with terms near 4.5, against as many without, give an error of 0.01.
     assert closure.power == pytest.approx(0.5, abs=0.04)
     total = closure.applied(expit(cases.log_odds), cases.shared).sum()
@@ -52,7 +52,8 @@ def test_a_planted_power_is_recovered_and_the_sum_kept():
 
 @pytest.mark.parametrize("power", [0, -0.5])
 def test_there_is_no_term_without_evidence_for_one(power):
-    assert fit_closure(planted_cases(power)) == Closure()
+    cases = planted_cases(power)
+    assert fit_closure(cases, cases.linked.sum()) == Closure()
 
 
 def test_a_graph_of_independent_pairs_gets_no_term(noisy_groups):
