@@ -6,7 +6,7 @@ The odds of a pair are multiplied by a power of 1 + r / `UNIT`, where r is its s
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_expit, logit
+from scipy.special import log_expit
 
 from .logistic import fit_logistic, level_for
 
@@ -24,7 +24,11 @@ class Closure(NamedTuple):
 
     def applied(self, chances: np.ndarray, shared: np.ndarray) -> np.ndarray:
         """Probabilities from the positions alone, with the term for their pairs' sums r."""
-        return expit(logit(chances) + self.level + self.power * np.log1p(shared / UNIT))
+        # Few pairs share a neighbour, and a search scores millions.
+        gain, near = np.full(shared.shape, np.exp(self.level)), shared > 0
+        gain[near] *= (1 + shared[near] / UNIT) ** self.power
+        raised = gain * chances
+        return raised / (raised + (1 - chances))
 
 
 class Cases(NamedTuple):
