@@ -32,10 +32,8 @@ def main() -> None:
     rows = []
     for seed in SEEDS:
         for kind, dim, degree in RECIPES:
-            truth, rng = (
-                planted(kind, NODES, dim, degree, seed, 0.4),
-                np.random.default_rng([seed, 1]),
-            )
+            truth = planted(kind, NODES, dim, degree, seed, 0.4)
+            rng = np.random.default_rng([seed, 1])
             graph, pairs = truth.graph, rng.integers(NODES, size=(PAIRS, 2))
             pairs = pairs[(pairs[:, 0] != pairs[:, 1]) & ~is_linked(graph, pairs)]
             low = (graph.degree <= np.quantile(graph.degree, 0.25))[pairs].any(axis=1)

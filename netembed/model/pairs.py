@@ -35,7 +35,7 @@ class Pairs:
     side: Array
     present: Array
     share: Array
-    n_nodes: Any  # this and the next leave out the padding, which comes last
+    n_present: Any  # this and the next leave out the padding, which comes last
     n_listed: Any
     sampled: bool = field(metadata={"static": True})
     in_pieces: bool = field(metadata={"static": True})

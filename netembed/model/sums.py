@@ -66,7 +66,7 @@ def sum_over_partners(
     size = groups // pieces
     inputs = _spread(params, (size, *data[0].shape[1:])), own
     fixed, rows = jax.lax.stop_gradient(inputs)
-    return _sum_pieces(add, pairs.n_nodes, size * members, inputs)
+    return _sum_pieces(add, pairs.n_present, size * members, inputs)
 
 
 def sum_over_listed(

@@ -86,9 +86,8 @@ def learn(
         # A rough start is full of long edges, which would bend the link if its shape were free.
         change = _newton_step(params, gradient, pull, learner, rate, free=penalty_share > 0)
         moved = _reshape_link(moved, change)
-    moved |= {name: jnp.clip(moved[name], *BOUNDS[name]) for name in BOUNDS if name in moved}
-    if "log_spread" in moved:
-        moved["log_spread"] = jnp.maximum(moved["log_spread"], least_log_spread(network))
+    bounds = BOUNDS | {"log_spread": (least_log_spread(network), BOUNDS["log_spread"][1])}
+    moved |= {name: jnp.clip(moved[name], *bounds[name]) for name in bounds if name in moved}
     if uses_newton(config):
         side_effect = optax.tree.vdot(learner.level_slope, optax.tree.sub(moved, params))
         moved["level"] += LEVEL_PACE * jnp.maximum(shortfall, -1) - side_effect
