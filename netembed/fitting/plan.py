@@ -8,7 +8,7 @@ import numpy as np
 
 from netembed.graph.options import check_choice
 from netembed.model.config import Config
-from netembed.model.network import Network
+from netembed.model.network import PER_RUN, Network
 from netembed.model.outputs import count_offsets
 from netembed.sampler.kernel import TINY
 
@@ -102,7 +102,7 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
     check_choice("effort", str(effort), EFFORTS)
     asked, n = EFFORTS[effort], int(network.n_present)
     # A listed pair costs about as much as four of the others.
-    work = len(network.present) * network.n_partners + 4 * len(network.strata.size)
+    work = len(network.present) * network.n_partners + 4 * PER_RUN * len(network.runs.size)
     longer = min(math.exp(np.interp(math.log(work), *np.log([WORK, MULTIPLE]))), asked.most_longer)
     chains, warmup = config.chains or asked.chains, config.warmup or round(longer * asked.warmup)
 

@@ -21,17 +21,24 @@ def matmul(a: Any, b: Any) -> Any:
     return a @ b if namespace(a, b) is np else jnp.matmul(a, b, precision="highest")
 
 
+def affine(x: Any, kernel: Any, bias: Any) -> Any:
+    """x @ kernel + bias. As a product, the bias has a gradient that a CPU sums much faster."""
+    if namespace(x, kernel, bias) is jnp and bias.ndim == 1:
+        bias = matmul(jnp.ones((*x.shape[:-1], 1), bias.dtype), bias[None])
+    return matmul(x, kernel) + bias
+
+
 def sigmoid(x: Any) -> Any:
     # SciPy's expit takes several times as long. The bound keeps single precision finite.
     return 1 / (1 + np.exp(np.minimum(-x, 80))) if namespace(x) is np else jax.nn.sigmoid(x)
 
 
 def inner(a: Any, b: Any) -> Any:
-    """The dot product over the last axis; a matrix product where the other axes broadcast."""
+    """The dot product over the last axis; a matrix product where each side has axes of its own."""
     if namespace(a, b) is np:
         if a.ndim == b.ndim > 2 and a.shape[-2] == b.shape[-3] == 1:
             return a[..., 0, :] @ b[..., 0, :, :].swapaxes(-1, -2)
         return np.einsum("...w,...w->...", a, b)
-    if a.shape == b.shape:
+    if np.broadcast_shapes(a.shape, b.shape) in (a.shape, b.shape):
         return jnp.sum(a * b, axis=-1)
     return jnp.einsum("...w,...w->...", a, b, precision="highest")

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, PRNGKeyArray
 
-from .arrays import matmul, namespace, sigmoid
+from .arrays import affine, namespace, sigmoid
 from .config import Config
 
 # θ: "hidden" holds the Flax parameters; the other entries belong to the output layer.
@@ -65,7 +65,7 @@ def decode(params: Params, z: Float[Array, "*nodes dim"], config: Config) -> Arr
     """The last hidden layer's values: NumPy's if θ and z are, and otherwise JAX's."""
     for depth in range(len(params["hidden"])):
         layer = params["hidden"][f"Dense_{depth}"]
-        z = _squash(matmul(z, layer["kernel"]) + layer["bias"], config.bend)
+        z = _squash(affine(z, layer["kernel"], layer["bias"]), config.bend)
     return z
 
 

@@ -17,20 +17,22 @@ from .config import Config
 ABSENT, FORWARD, BACKWARD, MUTUAL = 1, 2, 4, 8
 # Nodes share their sampled partners in groups of this size, which makes the work a matrix product.
 GROUP = 64
-# From this many nodes, larger groups still leave enough of them, and look up fewer partners.
-MANY_NODES, LARGE_GROUP = 2**16, 256
+# A large graph has at least the first number of groups, which hold up to the second of nodes.
+LEAST_GROUPS, LARGE_GROUP = 32, 256
 # A step reads all the neighbours of a node that has few, and one in STRIDE of a hub's.
 FEW_NEIGHBOURS, STRIDE = 8, 8
+# It reads them so many at a time, which share the cost of updating their node.
+PER_RUN = 4
 # Up to these sizes a step reads every pair, or every edge.
 FEW_NODES, FEW_PAIRS = 384, 4096
-# Padding lists at least this many pairs, so that all tiny graphs compile alike.
-LEAST_PAIRS = 512
+# Padding lists at least this many pairs and runs, so that all tiny graphs compile alike.
+LEAST_PAIRS, LEAST_RUNS = 512, 192
 # Standardised log weights are clipped here, so that one extreme weight cannot rule the fit.
 WEIGHT_LIMIT = 6.0
 
 
-class Strata(NamedTuple):
-    """Runs of a node's listed pairs. A step reads one pair from each run."""
+class Runs(NamedTuple):
+    """Runs of a node's listed pairs. A step reads `PER_RUN` pairs from each."""
 
     node: Any
     start: Any
@@ -53,12 +55,12 @@ class Network:
     states: Any  # (listed,) the states that the data allow; None if all are undirected edges
     log_weights: Any  # (listed, directions) standardised, NaN without an arc; None if unweighted
     attributes: Any  # (nodes, scores), or None
-    strata: Strata
+    runs: Runs
     lottery: Any  # node numbers, hubs repeated, from which partners are drawn
     lottery_size: Any
     per_ticket: Any  # (nodes,) the part of a node that each of its places in the lottery stands for
     n_present: Any  # this and the next two leave out the padding
-    n_strata: Any
+    n_runs: Any
     n_listed: Any
     n_edges: Any  # linked pairs, whatever their direction
     density: Any
@@ -103,15 +105,14 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
     def by_node(values: np.ndarray, dtype: type) -> np.ndarray:
         return _padded(values.astype(dtype), size(n))
 
-    def by_pair(values: np.ndarray | None) -> np.ndarray | None:
+    def by_pair(values: np.ndarray | None, least: int = LEAST_PAIRS) -> np.ndarray | None:
         if values is None:
             return None
-        return _padded(values, size(max(len(values), LEAST_PAIRS if pad else 1)))
+        return _padded(values, size(max(len(values), least if pad else 1)))
 
     # Sampling edges adds noise that only an adaptive mass absorbs, and saves little on few edges.
     exact = not config.adaptive or n_partners == size(n) or listed.nnz <= FEW_PAIRS
-    runs = _stratify(listed.indptr, not exact)
-    strata = Strata(*(by_pair(part.astype(np.int32)) for part in runs))
+    runs = _cut_into_runs(listed.indptr, not exact)
     return Network(
         present=by_node(np.ones(n), np.float32),
         side=by_node(side, np.int32),
@@ -121,12 +122,12 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         states=by_pair(states),
         log_weights=by_pair(log_weights),
         attributes=graph.attributes and by_node(graph.attributes.scores, np.float32),
-        strata=strata,
+        runs=Runs(*(by_pair(part.astype(np.int32), LEAST_RUNS) for part in runs)),
         lottery=_padded(lottery.astype(np.int32), 3 * size(n)),
         lottery_size=np.int32(len(lottery)),
         per_ticket=by_node(1 / tickets[:n], np.float32),
         n_present=np.int32(n),
-        n_strata=np.int32(len(runs.node)),
+        n_runs=np.int32(len(runs.node)),
         n_listed=np.int32(listed.nnz),
         n_edges=np.float32(max(n_linked / 2, 1)),
         density=np.float32(density),
@@ -171,13 +172,14 @@ def _choose_partners(n: int, mean_degree: float) -> int:
     return 128 if mean_degree > 100 else 64 if n <= 512 or mean_degree > 30 else 32
 
 
-def _stratify(row_starts: np.ndarray, sample: bool) -> Strata:
+def _cut_into_runs(row_starts: np.ndarray, sample: bool) -> Runs:
     degree = np.diff(row_starts).astype(np.int64)
-    runs = np.minimum(degree, np.maximum(FEW_NEIGHBOURS, degree // STRIDE)) if sample else degree
+    read = np.minimum(degree, np.maximum(FEW_NEIGHBOURS, degree // STRIDE)) if sample else degree
+    runs = -(-read // PER_RUN)
     node = np.repeat(np.arange(len(degree)), runs)
     rank = np.arange(len(node)) - (np.cumsum(runs) - runs)[node]
     start = row_starts[node] + rank * degree[node] // runs[node]
-    return Strata(node, start, np.diff(start, append=row_starts[-1]))
+    return Runs(node, start, np.diff(start, append=row_starts[-1]))
 
 
 def _list_pairs(graph: Graph, tied: bool) -> tuple[sp.csr_array, Any, Any]:

@@ -155,12 +155,12 @@ def score(params: Params, own: Features, other: Features) -> Scores:
 
 
 def squared_distance(params: Params, own: Features, other: Features) -> Array:
-    """From one node to the other's mirror image: along a mirrored unit, opposites are close."""
-    image = constant(params["mirror"]) * other.hidden
-    if own.hidden.shape == image.shape:
-        gap = own.hidden - image
+    """From one node's mirror image to the other: along a mirrored unit, opposites are close."""
+    image = constant(params["mirror"]) * own.hidden
+    if own.square is None or image.shape == other.hidden.shape:
+        gap = image - other.hidden
         return inner(gap, gap)
-    return own.square + other.square + inner(own.hidden, -2 * image)
+    return own.square + other.square + inner(-2 * image, other.hidden)
 
 
 def probability(scores: Scores) -> Array:

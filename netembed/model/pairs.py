@@ -7,14 +7,14 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, PRNGKeyArray
 
-from .network import GROUP, LARGE_GROUP, MANY_NODES, Network
+from .network import GROUP, LARGE_GROUP, LEAST_GROUPS, PER_RUN, Network
 from .noise import NEIGHBOURS, PARTNERS, PRIOR, evenly_spread
 
 MAX_EXACT_NODES = 10_000
 
 
 class Listed(NamedTuple):
-    """Edges and unknown pairs, each seen from one end."""
+    """Edges and unknown pairs, each seen from one end. `node` broadcasts against the rest."""
 
     node: Array
     partner: Array
@@ -28,7 +28,7 @@ class Listed(NamedTuple):
 class Pairs:
     """All of a graph's pairs, or a sample whose sums estimate theirs without bias."""
 
-    listed: Listed
+    listed: Listed  # (runs, pairs from a run)
     phase: Any  # in [0, 1), for a sum that needs only some of the listed pairs
     partners: Array  # (groups, partners): every node of a group is paired with these
     multiplicity: Array  # (groups, partners)
@@ -36,7 +36,7 @@ class Pairs:
     present: Array
     share: Array
     n_present: Any  # this and the next leave out the padding, which comes last
-    n_listed: Any
+    n_runs: Any
     sampled: bool = field(metadata={"static": True})
     in_pieces: bool = field(metadata={"static": True})
     attributes: Any = None
@@ -50,7 +50,7 @@ def all_pairs(network: Network) -> Pairs:
             f"Sums over all pairs of {n:,} nodes need arrays of {4e-9 * n * n:,.1f} GB; the limit "
             f"is {MAX_EXACT_NODES:,} nodes. Use sample_pairs."
         )
-    place = jnp.arange(size)
+    place = jnp.arange(size)[:, None]
     listed = listed_at(network, place, place < network.n_listed)
     everyone, once = jnp.arange(n)[None], jnp.asarray(network.present)[None]
     return Pairs(
@@ -73,20 +73,18 @@ def sample_pairs(key: PRNGKeyArray, network: Network) -> Pairs:
     derivatives, and needs no scatter; use `all_pairs` for second ones.
     """
     n = len(network.present)
-    groups = -(-n // (GROUP if n < MANY_NODES else LARGE_GROUP))
+    groups = -(-n // _group_size(n))
     spacing = jnp.float32(network.lottery_size) / network.n_partners
     rank = jnp.arange(network.n_partners, dtype=jnp.float32)
     ticket = ((rank + evenly_spread(key, PARTNERS, groups)[:, None]) * spacing).astype(jnp.int32)
     partners = take(network.lottery, jnp.minimum(ticket, network.lottery_size - 1))
-    node, start, size = network.strata
-    within = (evenly_spread(key, NEIGHBOURS, len(size)) * size).astype(jnp.int32)
     return Pairs(
-        listed_at(network, start + jnp.minimum(within, size - 1), size, node),
+        _sample_listed(key, network),
         evenly_spread(key, PRIOR, 1)[0],
         partners,
         spacing * take(network.per_ticket, partners),
         *_rules(network),
-        network.n_strata,
+        network.n_runs,
         sampled=True,
         in_pieces=network.in_pieces,
         attributes=network.attributes,
@@ -106,6 +104,20 @@ def take(tables: Any, rows: Any) -> Any:
         return tables
     options: dict[str, Any] = {"mode": "clip", "wrap_negative_indices": False}
     return jax.tree.map(lambda table: jnp.asarray(table).at[rows].get(**options), tables)
+
+
+def _sample_listed(key: PRNGKeyArray, network: Network) -> Listed:
+    """Evenly spaced pairs from every run. A short run is read whole, and leaves places unused."""
+    node, start, size = (part[:, None] for part in network.runs)
+    rank = jnp.arange(PER_RUN, dtype=jnp.float32)
+    spacing = jnp.maximum(jnp.float32(size) / PER_RUN, 1)
+    within = (rank + evenly_spread(key, NEIGHBOURS, len(size))[:, None]) * spacing
+    place = start + jnp.minimum(within.astype(jnp.int32), size - 1)
+    return listed_at(network, place, jnp.where(rank < size, spacing, 0), node)
+
+
+def _group_size(n: int) -> int:
+    return min(GROUP << max(n // (GROUP * LEAST_GROUPS), 1).bit_length() - 1, LARGE_GROUP)
 
 
 def _rules(network: Network) -> tuple[Array, Array, Array, Any]:

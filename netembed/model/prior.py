@@ -93,7 +93,7 @@ def _neighbour_prior(z: Array, pairs: Pairs, config: Config) -> Array:
     stride = min(int(HEAVIEST_EDGE / config.edge_prior), len(listed.node))
     if pairs.sampled and stride > 1 and not config.non_edge_prior:
         rows = jnp.arange(0, len(listed.node), stride) + (pairs.phase * stride).astype(jnp.int32)
-        inside, listed = rows < len(listed.node), take(listed, rows)
+        inside, listed = rows[:, None] < len(listed.node), take(listed, rows)
         listed = listed._replace(multiplicity=stride * inside * listed.multiplicity)
     product = inner(take(own, listed.node), take(other, listed.partner))
     total = -jnp.sum(listed.multiplicity * is_edge(listed) * softplus(-product))

@@ -7,6 +7,7 @@ from jax.flatten_util import ravel_pytree
 
 import netembed as ne
 from netembed.core import all_pairs, sample_pairs
+from netembed.model.network import PER_RUN
 from tests.model.literal import problem, quickly_compiled, random_graph
 
 SAMPLES = 600
@@ -34,7 +35,7 @@ def test_the_sampled_value_and_gradient_have_the_exact_mean(name):
     (n, density, kind), config, pad = CASES[name]
     network, params, latent = problem(random_graph(n, density, **kind), config, pad)
     if config.adaptive:
-        assert network.strata.size.max() > 1, "the graph is too small for edges to be sampled"
+        assert network.runs.size.max() > PER_RUN, "the graph is too small for edges to be sampled"
 
     def log_density(params, latent, pairs):
         arguments = (params, latent, pairs, config)

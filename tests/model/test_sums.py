@@ -13,8 +13,8 @@ from netembed.model import sums
 
 @pytest.mark.parametrize("awkward", [False, True])
 def test_pieces_give_the_value_and_gradient_of_the_whole(monkeypatch, awkward):
-    monkeypatch.setattr(sums, "PIECE_PARTNERS", 4096)
-    monkeypatch.setattr(sums, "PIECE_LISTED", 512)
+    monkeypatch.setattr(sums, "FEW_PARTNERS", 4096)
+    monkeypatch.setattr(sums, "PIECE_RUNS", 256)
     graph = planted_sparse("distance", 700, 2, 12, directed=awkward).graph
     if awkward:
         graph.adjacency.data[:] = np.random.default_rng(0).lognormal(size=graph.adjacency.nnz)
