@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, PRNGKeyArray
 
+from netembed.model.arrays import matmul
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, Params, init_hidden
 from netembed.model.likelihood import log_likelihood
@@ -181,7 +182,9 @@ def penalty_share(state: State) -> Array:
 
 def kinetic_temperature(state: State, network: Network) -> Array:
     moving = network.n_nodes * (jnp.sum(state.active) + state.latent.offsets.shape[1])
-    energy = jnp.sum(state.z_motion.momentum**2) + jnp.sum(state.offset_motion.momentum**2)
+    # A matrix product is a library call, and so is fast in code that was compiled in haste.
+    momenta = state.z_motion.momentum, state.offset_motion.momentum
+    energy = sum(jnp.trace(matmul(momentum.T, momentum)) for momentum in momenta)
     return energy / jnp.maximum(moving, 1)
 
 

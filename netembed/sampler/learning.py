@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import optax
-from jax.scipy.linalg import solve
 from jaxtyping import Array, Float
 
 from netembed.model.config import Config
@@ -21,9 +20,11 @@ from netembed.model.prior import least_log_spread
 from netembed.model.relevance import EdgeSample
 
 EPSILON = 1e-8
+# The weight of a new gradient in the running mean square.
+FRESH = 0.05
 # The mean and standard deviation of the prior on the link's shape, which few edges say little of.
 SHAPE = {"tail": (0.5, 0.2), "log_core": (-0.5, 1.5)}
-NOT_BY_OPTAX = ("level", "mirror", "prior", *SHAPE)
+OTHERWISE_MOVED = ("level", "mirror", "prior", *SHAPE)
 # A Newton step's length per unit of learning rate, and the most that it may change the link's log
 # scale, tail and log core.
 NEWTON_PACE, NEWTON_REACH = 10.0, (0.05, 0.02, 0.1)
@@ -34,20 +35,22 @@ LEVEL_PACE = 0.3
 class Learner(NamedTuple):
     """What the step for θ remembers."""
 
-    optimizer: optax.OptState
+    squares: Float[Array, " leaves"]  # the running mean square of each leaf's gradient
     level_slope: Params  # how the edges' mean log odds change with θ
     link_information: Float[Array, "3 3"]  # about the link's log scale, tail and log core
 
 
 def init_learner(params: Params, config: Config) -> Learner:
-    state = _optimizer(config).init(_optimized(params, config))
-    return Learner(state, jax.tree.map(jnp.zeros_like, params), 10 * jnp.eye(3, dtype=jnp.float32))
+    squares = jnp.zeros(len(jax.tree.leaves(_by_gradient(params, config))), jnp.float32)
+    return Learner(
+        squares, jax.tree.map(jnp.zeros_like, params), 10 * jnp.eye(3, dtype=jnp.float32)
+    )
 
 
 def inform_learner(learner: Learner, params: Params, edges: EdgeSample) -> Learner:
     """Bring the Newton step's curvature up to date."""
     information = edges.information_along(lambda change: _reshape_link(params, change), 3)
-    return Learner(learner.optimizer, edges.mean_slope(), information)
+    return Learner(learner.squares, edges.mean_slope(), information)
 
 
 def uses_newton(config: Config) -> bool:
@@ -64,25 +67,25 @@ def learn(
     penalty_share: Array,
 ) -> tuple[Params, Learner]:
     """Climb `gradient`, the log posterior's, then apply `penalty_share` of the penalty."""
-    gradient = jax.tree.map(lambda leaf: leaf / network.n_edges, gradient)
+    per_edge = 1 / network.n_edges
+    gradient = jax.tree.map(lambda leaf: leaf * per_edge, gradient)
     shortfall, n = gradient.get("level"), network.n_nodes
     if uses_newton(config):
         gradient = optax.tree.add_scale(gradient, -shortfall, learner.level_slope)
 
-    own = _optimized(params, config)
-    updates, state = _optimizer(config).update(_optimized(gradient, config), learner.optimizer, own)
-    rates = plain_rates = jax.tree.map(lambda _: rate, own)
+    own, slopes = _by_gradient(params, config), _by_gradient(gradient, config)
+    squares, rates = learner.squares, jax.tree.map(lambda _: rate, own)
     if config.adaptive:
+        squares, rates = _normalised_rates(squares, slopes, rate)
         # W¹ sets the scale of all distances, so it moves in proportion to its size.
         size = 0.5 * (1 + jnp.linalg.norm(first_layer(params)["kernel"]))
-        rates, squares = with_first_layer(rates, kernel=rate * size), optax.tree.get(state, "nu")
-        plain_rates = jax.tree.map(lambda r, nu: r / (jnp.sqrt(nu) + EPSILON), rates, squares)
-    moved: Any = optax.apply_updates(own, jax.tree.map(jnp.multiply, rates, updates))
-    penalty_rates = optax.tree.scale(penalty_share / network.n_edges, plain_rates)
+        rates = with_first_layer(rates, kernel=first_layer(rates)["kernel"] * size)
+    moved: Any = optax.apply_updates(own, jax.tree.map(jnp.multiply, rates, slopes))
+    penalty_rates = optax.tree.scale(penalty_share * per_edge, rates)
     moved = params | proximal_step(moved, penalty_rates, n, config)
 
     if uses_newton(config):
-        pull = _link_pull(params, penalty_share, n, config) / network.n_edges
+        pull = _link_pull(params, penalty_share, n, config) * per_edge
         # A rough start is full of long edges, which would bend the link if its shape were free.
         change = _newton_step(params, gradient, pull, learner, rate, free=penalty_share > 0)
         moved = _reshape_link(moved, change)
@@ -91,17 +94,19 @@ def learn(
     if uses_newton(config):
         side_effect = optax.tree.vdot(learner.level_slope, optax.tree.sub(moved, params))
         moved["level"] += LEVEL_PACE * jnp.maximum(shortfall, -1) - side_effect
-    return moved, learner._replace(optimizer=state)
+    return moved, learner._replace(squares=squares)
 
 
-def _optimizer(config: Config) -> optax.GradientTransformation:
-    # One scale for a whole leaf, unlike Adam's for each entry, is unchanged when z is rotated.
-    normalised = optax.scale_by_novograd(b1=0.0, b2=0.95, eps=EPSILON)
-    return normalised if config.adaptive else optax.identity()
+def _normalised_rates(squares: Array, slopes: Params, rate: Array) -> tuple[Array, Params]:
+    """One scale for a whole leaf, unlike Adam's for each entry, is unchanged when z is rotated."""
+    leaves, structure = jax.tree.flatten(slopes)
+    latest = jnp.stack([jnp.sum(leaf**2) for leaf in leaves])
+    squares += jnp.where(squares > 0, FRESH, 1) * (latest - squares)
+    return squares, jax.tree.unflatten(structure, rate / (jnp.sqrt(squares) + EPSILON))
 
 
-def _optimized(tree: Params, config: Config) -> Params:
-    left_out = NOT_BY_OPTAX if uses_newton(config) else ()
+def _by_gradient(tree: Params, config: Config) -> Params:
+    left_out = OTHERWISE_MOVED if uses_newton(config) else ()
     return {name: leaf for name, leaf in tree.items() if name not in left_out}
 
 
@@ -127,6 +132,16 @@ def _newton_step(
     low, high = jnp.array([(-1.0, 1.0), *(BOUNDS[name] for name in SHAPE)]).T
     stuck = jnp.where(slope < 0, value <= low, value >= high) | (~free & (jnp.arange(3) > 0))
     damping = DAMPING + 0.01 * jnp.diag(learner.link_information) + 1e6 * stuck
-    change = solve(learner.link_information + jnp.diag(damping), slope, assume_a="pos")
+    change = _solve(learner.link_information + jnp.diag(damping), slope)
     change *= NEWTON_PACE * rate
     return change / jnp.maximum(1, jnp.max(jnp.abs(change) / jnp.float32(NEWTON_REACH)))
+
+
+def _solve(matrix: Float[Array, "3 3"], vector: Array) -> Array:
+    """Cramer's rule, which compiles several times as fast as a factorisation."""
+    (a, b, c), (_, d, e), (_, _, f) = matrix
+    x, y, z = vector
+    aa, ab, ac = d * f - e * e, c * e - b * f, b * e - c * d
+    bb, bc, cc = a * f - c * c, b * c - a * e, a * d - b * b
+    solved = aa * x + ab * y + ac * z, ab * x + bb * y + bc * z, ac * x + bc * y + cc * z
+    return jnp.stack(solved) / (a * aa + b * ab + c * ac)
