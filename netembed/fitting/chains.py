@@ -27,9 +27,10 @@ class Chains:
     def __init__(self, network: Network, config: Config, seeds: np.ndarray) -> None:
         self.network, self.config, self.seeds = jax.device_put(network), config, seeds
         self.states: list[State] = []
-        self.pool = ThreadPoolExecutor(min(len(seeds), os.cpu_count() or 1))
-        self._advance = compiled(rounds.advance, donate="state")
-        self._arrange = compiled(rounds.arrange, donate="state", brief=True)
+        cores = os.cpu_count() or 1
+        self.pool, serial = ThreadPoolExecutor(min(len(seeds), cores)), cores <= len(seeds)
+        self._advance = compiled(rounds.advance, serial=serial, donate="state")
+        self._arrange = compiled(rounds.arrange, brief=True, serial=serial, donate="state")
         self._compiler = ThreadPoolExecutor(4)
         self._compiling: dict[int, Future[None]] = {}
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import jax
 
+SKIPPED = "xla_disable_hlo_passes"
 # For code that runs briefly. It compiles ten times as fast.
 BRIEF = {
     "xla_backend_optimization_level": 0,
@@ -19,16 +20,25 @@ SUSTAINED = {
     "xla_llvm_disable_expensive_passes": True,
     "xla_cpu_multi_thread_eigen": False,
     "xla_cpu_experimental_ynn_fusion_type": "",
-    # What this would hoist out of the steps is cheaper to work out again than to compile and store.
-    "xla_disable_hlo_passes": "while-loop-invariant-code-motion",
+    # Each call pays again for every page of its scratch memory.
+    "xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED",
+    # This finds the arrays that can be updated in place.
+    "xla_cpu_copy_insertion_use_region_analysis": True,
+    # What the first would hoist out of the steps is cheaper to work out again than to store.
+    # The second cuts each sum into several kernels, and every kernel takes 20 ms to compile.
+    SKIPPED: "while-loop-invariant-code-motion,tree_reduction_rewriter",
 }
 
 
 @cache
-def compiled(function: Callable[..., Any], *, brief: bool = False, donate: Any = ()) -> Any:
-    """`jax.jit` for a function whose `config` is static."""
-    known = _known_options()
-    options = {name: v for name, v in (BRIEF if brief else SUSTAINED).items() if name in known}
+def compiled(
+    function: Callable[..., Any], *, brief: bool = False, serial: bool = False, donate: Any = ()
+) -> Any:
+    """`jax.jit` for a function whose `config` is static. `serial` is for when no core is spare."""
+    wanted = dict(BRIEF if brief else SUSTAINED)
+    if serial:
+        wanted[SKIPPED] = f"{wanted.get(SKIPPED, '')},cpu-parallel-task-assigner".lstrip(",")
+    options = {name: value for name, value in wanted.items() if name in _known_options()}
     return jax.jit(
         function, static_argnames="config", donate_argnames=donate, compiler_options=options
     )

@@ -14,6 +14,7 @@ from netembed.graph.core import Graph
 from netembed.model.config import Config
 from netembed.model.network import prepare
 from netembed.toolbox.checks import check_dim, check_edges
+from netembed.toolbox.parallel import serial_blas
 
 from .checkpoint import Checkpoint, held_interrupts
 from .notes import describe
@@ -26,6 +27,7 @@ from .sharding import chains_on
 PATIENCE = 4.0
 
 
+@serial_blas()
 def fit(
     graph: Any,
     seed: int = 0,

@@ -6,12 +6,12 @@ import scipy.sparse as sp
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.toolbox.graph_matrices import transition_matrix
+from netembed.toolbox.parallel import in_parallel
 from netembed.toolbox.points import unit_rows
 from netembed.toolbox.row_blocks import RowBlocks
 
 from .draws import spaced, spaced_draws
 from .geometry import metric
-from .parallel import in_parallel
 
 # A landmark's reach is measured on so many nodes, and takes in at least so many of them.
 SAMPLE, MIN_REACH = 1000, 5

@@ -17,10 +17,10 @@ from netembed.model.network import weight_scale
 from netembed.model.outputs import Scores
 from netembed.toolbox.checks import check_counts, check_seed
 from netembed.toolbox.graph_matrices import either_way
+from netembed.toolbox.parallel import in_parallel
 
 from .draws import check_level, check_result, count_draws, interval, select_draws, spaced
 from .links import edge_rows, expected_weight
-from .parallel import in_parallel
 from .tiles import SIDE, blocks, mean_tile, probability_tile
 
 MAX_NODES = 40_000

@@ -13,10 +13,10 @@ from scipy.special import expit, logit, softmax, stdtrit
 from netembed.fitting.result import Result
 from netembed.graph.ids import id_array
 from netembed.graph.messages import count
+from netembed.toolbox.parallel import serial_blas
 
 from .draws import check_level, check_result
 from .labels import as_labels, known_values
-from .parallel import serial_blas
 from .wide import FeatureMap
 
 # Inverse penalties to try, from the strongest, and the most labelled nodes to try them on.

@@ -10,9 +10,9 @@ from netembed.fitting.predict import can_link, score_draws
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.model.outputs import Scores, probability
+from netembed.toolbox.parallel import in_parallel
 
 from .draws import count_draws
-from .parallel import in_parallel
 
 # The nodes along a tile, and the tiles that are held in memory together.
 SIDE, AT_ONCE = 512, 32

@@ -1,7 +1,8 @@
 """Threads for work that is made of many small matrix products."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
@@ -9,10 +10,25 @@ from threadpoolctl import ThreadpoolController
 
 from netembed.graph.threads import in_threads
 
+# The limit is the whole process's, so the last thread to leave is the one that lifts it.
+_lock, _limit, _holders = threading.Lock(), ExitStack(), 0
 
-def serial_blas() -> AbstractContextManager[Any]:
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
     """Between small products BLAS's own threads spin, and take the cores from the real work."""
-    return _controller().limit(limits=1, user_api="blas")
+    global _holders
+    with _lock:
+        if not _holders:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if not _holders:
+                _limit.close()
 
 
 def in_parallel(function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
