@@ -74,7 +74,7 @@ class Chains:
         return stack([part(state) for state in self.states])
 
     def restore(self, states: State) -> None:
-        self.states = [jax.tree.map(jax.numpy.array, state) for state in unstack(states)]
+        self.states = jax.device_put(unstack(states), may_alias=False)
 
 
 def state_shapes(network: Network, config: Config) -> State:

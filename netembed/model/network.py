@@ -169,7 +169,9 @@ def _padded(values: np.ndarray, size: int) -> np.ndarray:
 def _choose_partners(n: int, mean_degree: float) -> int:
     if n <= FEW_NODES:
         return n
-    return 128 if mean_degree > 100 else 64 if n <= 512 or mean_degree > 30 else 32
+    # The noise of few partners can pass for a dimension, more readily in a small graph.
+    dense = 30 if n < LEAST_GROUPS * LARGE_GROUP else 80
+    return 128 if mean_degree > 100 else 64 if n <= 512 or mean_degree > dense else 32
 
 
 def _cut_into_runs(row_starts: np.ndarray, sample: bool) -> Runs:

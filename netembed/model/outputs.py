@@ -128,7 +128,7 @@ def _box_cox_stages(square: Array, tail: Array, core: Array) -> tuple[Array, Arr
     xp, pivot = namespace(square, tail, core), core + PIVOT
     log_ratio = xp.log((core + square) * (1 / pivot))
     power = xp.exp(tail * log_ratio)
-    return log_ratio, power, pivot / tail * (power - 1)
+    return log_ratio, power, pivot * (1 / tail) * (power - 1)
 
 
 def score(params: Params, own: Features, other: Features) -> Scores:

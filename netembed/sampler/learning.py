@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
 from jaxtyping import Array, Float
 
@@ -41,10 +42,10 @@ class Learner(NamedTuple):
 
 
 def init_learner(params: Params, config: Config) -> Learner:
-    squares = jnp.zeros(len(jax.tree.leaves(_by_gradient(params, config))), jnp.float32)
-    return Learner(
-        squares, jax.tree.map(jnp.zeros_like, params), 10 * jnp.eye(3, dtype=jnp.float32)
-    )
+    """It is built on the host, so that a call outside `jit` compiles nothing."""
+    squares = np.zeros(len(jax.tree.leaves(_by_gradient(params, config))), np.float32)
+    level_slope = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), params)
+    return Learner(*jax.device_put((squares, level_slope, 10 * np.eye(3, dtype=np.float32))))
 
 
 def inform_learner(learner: Learner, params: Params, edges: EdgeSample) -> Learner:
@@ -86,13 +87,14 @@ def learn(
 
     if uses_newton(config):
         pull = _link_pull(params, penalty_share, n, config) * per_edge
+        curvature = learner.link_information
         # A rough start is full of long edges, which would bend the link if its shape were free.
-        change = _newton_step(params, gradient, pull, learner, rate, free=penalty_share > 0)
+        change = _newton_step(params, gradient, pull, curvature, rate, free=penalty_share > 0)
         moved = _reshape_link(moved, change)
     bounds = BOUNDS | {"log_spread": (least_log_spread(network), BOUNDS["log_spread"][1])}
     moved |= {name: jnp.clip(moved[name], *bounds[name]) for name in bounds if name in moved}
     if uses_newton(config):
-        side_effect = optax.tree.vdot(learner.level_slope, optax.tree.sub(moved, params))
+        side_effect = _dot(learner.level_slope, optax.tree.sub(moved, params))
         moved["level"] += LEVEL_PACE * jnp.maximum(shortfall, -1) - side_effect
     return moved, learner._replace(squares=squares)
 
@@ -123,18 +125,23 @@ def _link_pull(params: Params, penalty_share: Array, n: Array, config: Config) -
 
 
 def _newton_step(
-    params: Params, gradient: Params, pull: Array, learner: Learner, rate: Array, free: Array
+    params: Params, gradient: Params, pull: Array, information: Array, rate: Array, free: Array
 ) -> Array:
-    along_scale = jnp.vdot(first_layer(gradient)["kernel"], first_layer(params)["kernel"])
+    along_scale = _dot(first_layer(gradient)["kernel"], first_layer(params)["kernel"])
     slope = pull + jnp.stack([along_scale, *(gradient[name] for name in SHAPE)])
     # A parameter that pushes against its bound must not draw the others along.
     value = jnp.stack([0.0, *(params[name] for name in SHAPE)])
     low, high = jnp.array([(-1.0, 1.0), *(BOUNDS[name] for name in SHAPE)]).T
     stuck = jnp.where(slope < 0, value <= low, value >= high) | (~free & (jnp.arange(3) > 0))
-    damping = DAMPING + 0.01 * jnp.diag(learner.link_information) + 1e6 * stuck
-    change = _solve(learner.link_information + jnp.diag(damping), slope)
+    damping = np.eye(3, dtype=np.float32) * (DAMPING + 0.01 * information + 1e6 * stuck)
+    change = _solve(information + damping, slope)
     change *= NEWTON_PACE * rate
     return change / jnp.maximum(1, jnp.max(jnp.abs(change) / jnp.float32(NEWTON_REACH)))
+
+
+def _dot(a: Any, b: Any) -> Array:
+    """Over whole pytrees. Unlike `vdot`, it is compiled as part of the arithmetic around it."""
+    return optax.tree.sum(optax.tree.mul(a, b))
 
 
 def _solve(matrix: Float[Array, "3 3"], vector: Array) -> Array:
