@@ -15,12 +15,14 @@ from netembed.fitting.predict import (
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.graph.ids import id_array
+from netembed.graph.threads import chunks
 from netembed.toolbox.checks import check_counts
+from netembed.toolbox.parallel import in_parallel
 
 from .draws import check_level, check_result, interval, pooled, thinned
 from .estimate import SMALLEST, Estimator, estimator, mean_probability
 from .pair_sample import is_linked
-from .tiles import SIDE, Tile, probability_tiles
+from .tiles import SIDE, Tile, probability_tile, tiles_of
 
 # A search first ranks its pairs on a few draws: as many as make this many scores in all.
 TILE_SCORES, LISTED_SCORES, MIN_DRAWS = 100_000_000, 5_000_000, 8
@@ -28,6 +30,8 @@ TILE_SCORES, LISTED_SCORES, MIN_DRAWS = 100_000_000, 5_000_000, 8
 SHORTLIST_FACTOR, SHORTLIST_EXTRA = 4, 2000
 # The most nodes among which every pair is tried, unless many links are wanted.
 POOL = 8 * SIDE
+# Of more other nodes than this many pools, one draw picks those that are worth a closer look.
+POOLS_SWEPT = 6
 
 
 def edge_probability(
@@ -70,7 +74,8 @@ def edge_interval(
     check_result(result, "edge_interval")
     check_level(level)
     rows = result.graph.pair_rows(pairs)
-    _, low, high = _summaries(result, estimator(result, shared_neighbours), rows, level)
+    estimate = estimator(result) if shared_neighbours else Estimator()
+    _, low, high = _summaries(result, estimate, rows, level)
     return low, high
 
 
@@ -131,9 +136,13 @@ def _screen(result: Result, n_pairs: int, scores: int) -> Result:
 
 def _typical(result: Result, estimate: Estimator, rows: np.ndarray) -> np.ndarray:
     """Each pair's geometric mean probability, which few draws settle better than the plain one."""
-    logs = (np.log(batch + SMALLEST) for batch in probability_batches(result, rows))
-    typical = np.exp(np.concatenate([batch.mean(axis=(0, 1)) for batch in logs]))
-    return estimate.closed(typical, rows)
+
+    def typical(part: slice) -> np.ndarray:
+        logs = (np.log(batch + SMALLEST) for batch in probability_batches(result, rows[part]))
+        means = np.concatenate([batch.mean(axis=(0, 1)) for batch in logs])
+        return estimate.closed(np.exp(means), rows[part])
+
+    return np.concatenate(in_parallel(typical, chunks(len(rows))))
 
 
 def _summaries(result: Result, estimate: Estimator, rows: np.ndarray, level: float) -> np.ndarray:
@@ -164,24 +173,29 @@ def _search(result: Result, count: int) -> np.ndarray:
     everyone, size = np.arange(graph.n_nodes), max(POOL, count // 2)
     rough = _screen(result, min(size, graph.n_nodes) ** 2, TILE_SCORES)
 
-    def best(*ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        tiles = probability_tiles(rough, *ends)
-        closed = (
-            t._replace(values=estimate.closed_across(t.values, t.rows, t.columns)) for t in tiles
-        )
-        return _best_non_edges(graph, closed, count)
+    def best(fit: Result, count: int, *ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        def closed(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+            return estimate.closed_across(probability_tile(fit, rows, columns), rows, columns)
+
+        return _best_non_edges(graph, tiles_of(closed, graph, *ends), count)
 
     if graph.n_nodes <= size:
-        return best(everyone)[0]
+        return best(rough, count, everyone)[0]
 
     # A node that lacks a likely link nearly always has others that are as likely.
     edges = edge_rows(graph)
     pool = _best_nodes(graph, edges, _typical(rough, estimate, edges), size)
-    rows, values = best(pool)
-    leaders, rest = _best_nodes(graph, rows, values, SIDE), np.setdiff1d(everyone, pool)
+    rows, values = best(rough, count, pool)
+    leaders, rest = _best_nodes(graph, rows, values, SIDE), np.delete(everyone, pool)
     leaders = np.intersect1d(leaders, pool)
-    sweeps = [(leaders, rest), (rest, leaders)][: 1 + graph.directed]
-    return np.concatenate([rows, *(best(*ends)[0] for ends in sweeps)])
+
+    def sweep(fit: Result, count: int, others: np.ndarray) -> np.ndarray:
+        ways = [(leaders, others), (others, leaders)][: 1 + graph.directed]
+        return np.concatenate([best(fit, count, *ends)[0] for ends in ways])
+
+    if len(rest) > POOLS_SWEPT * size:
+        rest = np.intersect1d(rest, sweep(thinned(rough, 1), POOLS_SWEPT * size, rest))
+    return np.concatenate([rows, sweep(rough, count, rest)])
 
 
 def _best_nodes(graph: Graph, rows: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:

@@ -35,19 +35,22 @@ def blocks(rows: np.ndarray) -> list[np.ndarray]:
     return [rows[start : start + SIDE] for start in range(0, len(rows), SIDE)]
 
 
-def probability_tiles(
-    result: Result, rows: np.ndarray, columns: np.ndarray | None = None
+def tiles_of(
+    values_at: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    graph: Graph,
+    rows: np.ndarray,
+    columns: np.ndarray | None = None,
 ) -> Iterator[Tile]:
-    """`probability_tile` for all of `rows` and `columns`.
+    """A function such as `probability_tile`, on threads, for all of `rows` and `columns`.
 
     Without `columns`, the tiles hold each pair or arc among `rows` once, and 0 for its repeat.
     """
-    once = columns is None and not result.graph.directed
+    once = columns is None and not graph.directed
     firsts, seconds = blocks(rows), blocks(rows if columns is None else columns)
     sides = list(combinations_with_replacement(firsts, 2) if once else product(firsts, seconds))
 
     def tile(ends: tuple[np.ndarray, ...]) -> Tile:
-        (first, second), values = ends, probability_tile(result, *ends)
+        (first, second), values = ends, values_at(*ends)
         return Tile(first, second, np.triu(values) if once and first[0] == second[0] else values)
 
     for start in range(0, len(sides), AT_ONCE):
