@@ -1,11 +1,15 @@
 """Compiler settings for a CPU, where compiling can take longer than the fit."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import jax
 
+# Some releases of Python start with a few hundred frozen objects.
+FROZEN_AT_START = 2000
 SKIPPED = "xla_disable_hlo_passes"
 # For code that runs briefly. It compiles ten times as fast.
 BRIEF = {
@@ -42,6 +46,19 @@ def compiled(
     return jax.jit(
         function, static_argnames="config", donate_argnames=donate, compiler_options=options
     )
+
+
+@contextmanager
+def old_objects_spared() -> Iterator[None]:
+    """Tracing sets off garbage collections, which need not walk through every imported library."""
+    if gc.get_freeze_count() > FROZEN_AT_START:  # the caller has frozen them already
+        yield
+        return
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 @cache

@@ -41,7 +41,8 @@ PATIENCE = 4.5
 DENSE, MOST_DENSER = 60, 3.0
 # The steps by which the warm-up may go on while the dimension is in doubt.
 MORE_WARMUP = 150
-ROUND_STEPS, MIN_ROUNDS, MAX_ROUNDS = 10, 8, 50
+# A round has the first number of steps, or up to the second once there are enough rounds.
+ROUND_STEPS, MIN_ROUNDS, ENOUGH_ROUNDS, MAX_ROUNDS = (10, 15), 8, 18, 50
 # Convergence is judged each time that the draws have grown by this factor.
 GROWTH = 1.2
 THIN, QUICK_THIN, MIN_DRAWS = 8, 4, 10
@@ -67,7 +68,8 @@ class Plan:
 
     def round_steps(self, done: int) -> int:
         """The length of the warm-up's next round, after so many steps."""
-        rounds = np.clip(self.warmup // ROUND_STEPS, MIN_ROUNDS, self.most_rounds)
+        most, fewest = (self.warmup // steps for steps in ROUND_STEPS)
+        rounds = np.clip(np.clip(ENOUGH_ROUNDS, fewest, most), MIN_ROUNDS, self.most_rounds)
         end = self.warmup if done < self.warmup else self.most_warmup
         return min(math.ceil(self.warmup / rounds), end - done)
 
