@@ -28,15 +28,15 @@ class Effort(NamedTuple):
 EFFORTS = {
     "quick": Effort(2, 3, 130, 0, 1.0),
     "standard": Effort(2, 6, 270, 24, 4.0),
-    "thorough": Effort(4, 12, 2000, 300, 2.0),
+    "thorough": Effort(4, 12, 2000, 200, 2.0),
 }
 # The multiple of an effort that a graph gets, by the pairs that one step reads. On a small graph
 # compiling takes longer than running. On a large one, so many edges soon settle the decoder.
 WORK, MULTIPLE = (1e5, 3e5, 5.5e5, 3e6, 1.4e7), (4.0, 2.0, 1.0, 1.0, 1 / 3)
-# A small graph's effective sample size grows faster than its warm-up, by this power.
-MORE_DRAWS = 1.3
-# The chains give up at this many draws per unit of an effort's ESS, or sooner if large.
-PATIENCE = 4.5
+# A further multiple of the effective sample size, for the graphs whose draws are cheap.
+MORE_DRAWS = (1.5, 2.2, 1.0, 1.0, 1.0)
+# The chains give up at this multiple of the fewest draws that could be enough, or sooner if large.
+PATIENCE = 4
 # Above this mean degree the gradient's noise slows the chains, so they are given longer.
 DENSE, MOST_DENSER = 60, 3.0
 # The steps by which the warm-up may go on while the dimension is in doubt.
@@ -107,14 +107,14 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
     asked, n = EFFORTS[effort], int(network.n_present)
     # A listed pair costs about as much as three of the others.
     work = len(network.present) * network.n_partners + 3 * PER_RUN * len(network.runs.size)
-    longer = min(math.exp(np.interp(math.log(work), *np.log([WORK, MULTIPLE]))), asked.most_longer)
+    longer = min(_by_work(work, MULTIPLE), asked.most_longer)
     chains, warmup = config.chains or asked.chains, config.warmup or round(longer * asked.warmup)
 
-    ess = asked.ess * max(longer, longer**MORE_DRAWS)
+    ess = longer * _by_work(work, MORE_DRAWS) * asked.ess
     denser = np.clip(int(network.n_listed) / n / DENSE, 1, MOST_DENSER)
     thin = config.thin or (int(denser * THIN) if ess else QUICK_THIN)
     least = max(math.ceil(ess / chains), MIN_DRAWS) if ess else math.ceil(longer * MIN_DRAWS)
-    most = max(least, int(PATIENCE * asked.ess * min(longer, longer**2) / chains))
+    most = max(least, int(PATIENCE * min(longer, 1) * ess / chains))
 
     units = 0 if config.output == "tied" else (config.hidden or (config.max_dim,))[-1] + 1
     column = 4 * chains * n
@@ -141,3 +141,7 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
             "fewer draws and raise thin."
         )
     return plan
+
+
+def _by_work(work: int, values: tuple[float, ...]) -> float:
+    return math.exp(np.interp(math.log(work), *np.log([WORK, values])))
