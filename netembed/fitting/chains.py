@@ -14,7 +14,7 @@ from netembed.model.network import Network
 from netembed.sampler.kernel import State
 
 from . import rounds
-from .compiler import compiled
+from .compiler import compiled, old_objects_spared
 from .start import Start
 
 
@@ -37,6 +37,7 @@ class Chains:
     def compile_ahead(self, width: int) -> None:
         """Compile for states of this width in the background, while the caller does other work."""
 
+        @old_objects_spared()
         def trace() -> None:
             state = state_shapes(self.network, replace(self.config, max_dim=width))
             arguments = (self.seeds[0], state, self.network, np.int32(0), self.config)

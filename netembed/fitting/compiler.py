@@ -54,6 +54,8 @@ def old_objects_spared() -> Iterator[None]:
     if gc.get_freeze_count() > FROZEN_AT_START:  # the caller has frozen them already
         yield
         return
+    # Young garbage would come back as old, and linger.
+    gc.collect(1)
     gc.freeze()
     try:
         yield
@@ -62,6 +64,7 @@ def old_objects_spared() -> Iterator[None]:
 
 
 @cache
+@old_objects_spared()
 def _known_options() -> set[str]:
     """Those that this release of JAX has, if it runs on a CPU."""
     options = BRIEF | SUSTAINED

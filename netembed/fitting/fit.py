@@ -17,7 +17,6 @@ from netembed.toolbox.checks import check_dim, check_edges
 from netembed.toolbox.parallel import serial_blas
 
 from .checkpoint import Checkpoint, held_interrupts
-from .compiler import old_objects_spared
 from .notes import describe
 from .plan import candidates_for, make_plan
 from .result import Result
@@ -29,7 +28,6 @@ PATIENCE = 4.0
 
 
 @serial_blas()
-@old_objects_spared()
 def fit(
     graph: Any,
     seed: int = 0,

@@ -99,8 +99,7 @@ def _sum_pieces(add: Callable[[Array, Any], Any], filled: Array, size: int, inpu
     """Add up the values and gradients of the pieces that hold more than padding."""
     by_params, by_own = jax.tree.map(jnp.zeros_like, inputs)
     nothing = (jnp.zeros((), jnp.float32), by_params), by_own
-    pieces = jax.lax.div(filled + size - 1, size)
-    (value, by_params), by_own = jax.lax.fori_loop(0, pieces, add, nothing)
+    (value, by_params), by_own = jax.lax.fori_loop(0, (filled + size - 1) // size, add, nothing)
     return _with_gradient(value, (by_params, by_own), inputs)
 
 

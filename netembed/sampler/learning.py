@@ -1,4 +1,4 @@
-"""The step for θ: an Optax update, then the penalty's proximal step.
+"""The step for θ: a gradient step, then the penalty's proximal step.
 
 Plain gradients crawl along the ridge between the tied link's scale, shape and level. An adaptive
 step therefore takes a Newton step in those, and moves the level to cancel every other change.
@@ -42,7 +42,7 @@ class Learner(NamedTuple):
 
 
 def init_learner(params: Params, config: Config) -> Learner:
-    """It is built on the host, so that a call outside `jit` compiles nothing."""
+    # Built on the host, so that a call outside `jit` compiles nothing.
     squares = np.zeros(len(jax.tree.leaves(_by_gradient(params, config))), np.float32)
     level_slope = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), params)
     return Learner(*jax.device_put((squares, level_slope, 10 * np.eye(3, dtype=np.float32))))
@@ -100,7 +100,10 @@ def learn(
 
 
 def _normalised_rates(squares: Array, slopes: Params, rate: Array) -> tuple[Array, Params]:
-    """One scale for a whole leaf, unlike Adam's for each entry, is unchanged when z is rotated."""
+    """One scale for a whole leaf, unlike Adam's for each entry, is unchanged when z is rotated.
+
+    This is NovoGrad's scaling. Optax's own has branches, which take long to compile.
+    """
     leaves, structure = jax.tree.flatten(slopes)
     latest = jnp.stack([jnp.sum(leaf**2) for leaf in leaves])
     squares += jnp.where(squares > 0, FRESH, 1) * (latest - squares)

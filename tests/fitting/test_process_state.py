@@ -21,7 +21,8 @@ def two_threads():
         yield blas_threads()
 
 
-def test_a_fit_that_fails_lifts_its_limits(two_threads):
+def test_a_fit_lifts_its_limits_even_if_it_fails(two_threads):
+    ne.fit(ne.datasets.karate(), effort="quick")
     with pytest.raises(ValueError, match="seed=-1"):
         ne.fit(ne.datasets.karate(), seed=-1)
     assert blas_threads() == two_threads and gc.get_freeze_count() == 0

@@ -69,12 +69,14 @@ def test_one_node_gets_each_of_its_pairs_once(any_fit):
     assert all((table[["source", "target"]] == node).any(axis=1).all() for table in tables)
 
 
-def test_the_search_of_a_large_graph_finds_the_best_links(noisy_groups, monkeypatch):
+@pytest.mark.parametrize("pools", [2, 4], ids=["after a glance", "sweeping every node"])
+def test_the_search_of_a_large_graph_finds_the_best_links(noisy_groups, monkeypatch, pools):
     result = thinned(noisy_groups[0], 8)
     exact = ne.missing_links(result, top=20)
     for module, name, value in [(links, "POOL", 250), (links, "SIDE", 64), (tiles, "SIDE", 128)]:
         monkeypatch.setattr(module, name, value)
     monkeypatch.setattr(links, "SHORTLIST_EXTRA", 20)
+    monkeypatch.setattr(links, "POOLS_SWEPT", pools)
     found = ne.missing_links(result, top=20)
     assert len(found.merge(exact, on=["source", "target"])) >= 18
     assert not found.duplicated(["source", "target"]).any()

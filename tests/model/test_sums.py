@@ -11,7 +11,13 @@ from netembed.graph.generators import planted_sparse
 from netembed.model import sums
 
 
-@pytest.mark.parametrize("awkward", [False, True])
+@pytest.fixture(params=[False, True])
+def awkward(request):
+    """Whether the graph is directed and weighted, and JAX set to double precision."""
+    with jax.enable_x64(request.param):
+        yield request.param
+
+
 def test_pieces_give_the_value_and_gradient_of_the_whole(monkeypatch, awkward):
     monkeypatch.setattr(sums, "FEW_PARTNERS", 4096)
     monkeypatch.setattr(sums, "PIECE_RUNS", 256)
