@@ -17,7 +17,7 @@ from .config import Config
 ABSENT, FORWARD, BACKWARD, MUTUAL = 1, 2, 4, 8
 # Nodes share their sampled partners in groups of this size, which makes the work a matrix product.
 GROUP = 64
-# A large graph has at least the first number of groups, which hold up to the second of nodes.
+# Groups double in size while that leaves the first number of them, up to the second of nodes.
 LEAST_GROUPS, LARGE_GROUP = 32, 256
 # A step reads all the neighbours of a node that has few, and one in STRIDE of a hub's.
 FEW_NEIGHBOURS, STRIDE = 8, 8

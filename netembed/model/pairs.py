@@ -117,7 +117,10 @@ def _sample_listed(key: PRNGKeyArray, network: Network) -> Listed:
 
 
 def _group_size(n: int) -> int:
-    return min(GROUP << max(n // (GROUP * LEAST_GROUPS), 1).bit_length() - 1, LARGE_GROUP)
+    size = GROUP
+    while size < LARGE_GROUP and n >= 2 * size * LEAST_GROUPS:
+        size *= 2
+    return size
 
 
 def _rules(network: Network) -> tuple[Array, Array, Array, Any]:
