@@ -15,6 +15,9 @@ from netembed.sampler.kernel import State, init, kinetic_temperature, step
 
 from .start import Start
 
+# Each of jax.numpy's functions is jitted. Tracing them as plain Python takes half the time.
+_flattened = jax.disable_jit()
+
 
 class Report(NamedTuple):
     """What a chain says after a round of steps."""
@@ -23,6 +26,7 @@ class Report(NamedTuple):
     temperature: Any
 
 
+@_flattened
 def begin(
     seed: Array, start: Start | None, network: Network, warmup: Array, config: Config
 ) -> State:
@@ -36,6 +40,7 @@ def begin(
     return state._replace(params=with_first_layer(state.params, kernel=kernel) | {"mirror": mirror})
 
 
+@_flattened
 def advance(seed: Array, state: State, network: Network, steps: Array, config: Config) -> State:
     def one_step(_: Array, state: State) -> State:
         return step(_key(seed + state.steps.astype(jnp.uint32)), state, network, config)[0]
@@ -43,6 +48,7 @@ def advance(seed: Array, state: State, network: Network, steps: Array, config: C
     return jax.lax.fori_loop(0, steps, one_step, state)
 
 
+@_flattened
 def arrange(
     seed: Array, state: State, network: Network, keep: Array, config: Config
 ) -> tuple[State, Report]:

@@ -10,7 +10,7 @@ from .config import Config
 from .decoder import Latent, Params
 from .likelihood import edge_details, is_edge
 from .network import Network
-from .outputs import features, partner_features, probability, score
+from .outputs import Features, features, partner_features, probability, score
 from .pairs import listed_at, take
 
 CHUNK_PAIRS = 2**16
@@ -108,13 +108,13 @@ def _mean_slopes(
 ) -> Float[Array, "outputs dim"]:
     """The mean over the input nodes of ∂q_i/∂z_i, at the given outputs."""
     z, offsets = take(latent, inputs)
-    other = partner_features(params, latent, config, outputs[:, None])
     present = take(network.present, inputs)
     counts = take(network.side, inputs) != take(network.side, outputs[:, None])
-    weight = counts * present * take(network.present, outputs[:, None]) / jnp.sum(present)
+    weights = counts * present * take(network.present, outputs[:, None]) / jnp.sum(present)
 
-    def mean_output(shift: Array) -> Array:
-        own = features(params, Latent((z + shift)[None], offsets[None]), config)
-        return jnp.sum(weight * probability(score(params, own, other)), axis=1)
+    def mean_output(shift: Array, other: Features, weight: Array) -> Array:
+        own = features(params, Latent(z + shift, offsets), config)
+        return jnp.sum(weight * probability(score(params, own, other)))
 
-    return jax.jacfwd(mean_output)(jnp.zeros(z.shape[1], z.dtype))
+    others = partner_features(params, latent, config, outputs[:, None])
+    return jax.vmap(jax.grad(mean_output), (None, 0, 0))(jnp.zeros_like(z[0]), others, weights)
