@@ -76,13 +76,22 @@ def edge_details(params: Params, scores: Scores, listed: Listed) -> Array:
     if scores.orientation is not None:
         total += xp.where(is_edge(listed), _allowed_orientation(scores, listed), 0)
     if scores.log_weights is not None:
-        seen = ~xp.isnan(listed.log_weights)
-        error = xp.where(seen, listed.log_weights, 0) - xp.stack(scores.log_weights, axis=-1)
-        log_noise = params["log_weight_noise"][..., None]
-        density = -0.5 * (error * xp.exp(-log_noise)) ** 2 - log_noise
+        arcs = [
+            _weight_density(listed.log_weights[..., way], mean, params["log_weight_noise"])
+            for way, mean in enumerate(scores.log_weights)
+        ]
+        densities, seen = map(sum, zip(*arcs, strict=True))
         # The two arcs of a pair often repeat one weight, so together they count once.
-        total += xp.sum(seen * density, axis=-1) / xp.maximum(seen.sum(axis=-1), 1)
+        total += densities / xp.maximum(seen, 1)
     return total
+
+
+def _weight_density(found: Array, mean: Array, log_noise: Array) -> tuple[Array, Array]:
+    """An arc's log density and 1, or two zeros where there is no arc."""
+    xp = namespace(mean)
+    seen = (~xp.isnan(found)).astype(mean.dtype)
+    error = xp.where(xp.isnan(found), 0, found) - mean
+    return seen * (-0.5 * (error * xp.exp(-log_noise)) ** 2 - log_noise), seen
 
 
 def _presence(scores: Scores, listed: Listed, share: Array) -> Array:

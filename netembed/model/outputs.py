@@ -118,10 +118,12 @@ def _box_cox_jvp(primals: tuple[Array, ...], tangents: tuple[Array, ...]) -> tup
     """By hand, since automatic differentiation makes twice as many passes over the pairs."""
     (square, tail, core), (log_ratio, power, value) = primals, _box_cox_stages(*primals)
     pivot = core + PIVOT
-    by_square = pivot * power / (core + square)
     by_tail = (pivot * power * log_ratio - value) * (1 / tail)
-    by_core = by_square - power + value * (1 / pivot)
-    return value, by_square * tangents[0] + by_tail * tangents[1] + by_core * tangents[2]
+    by_pivot = value * (1 / pivot) - power
+    # In reverse the division comes last. The compiler stores its result, where it would otherwise
+    # work a pair's whole slope out again for each hidden unit.
+    outward = (tangents[0] + tangents[2]) / (core + square) * (pivot * power)
+    return value, outward + by_tail * tangents[1] + by_pivot * tangents[2]
 
 
 def _box_cox_stages(square: Array, tail: Array, core: Array) -> tuple[Array, Array, Array]:
@@ -140,8 +142,7 @@ def score(params: Params, own: Features, other: Features) -> Scores:
 
     orientation, log_weights, flow = None, None, 0.0
     if own.sending is not None:
-        twisted = matmul(other.hidden, params["twist"].swapaxes(-1, -2) - params["twist"])
-        flow = inner(own.hidden, twisted) + own.sending - other.sending
+        flow = _circulation(params["twist"], own.hidden, other.hidden) + own.sending - other.sending
         # The two arcs are independent if the slope is 1 and "mutual" is 0.
         states = (flow, -flow, params["mutual"] + params["mutual_slope"] * logit)
         total = log_sum_exp(*states)
@@ -152,6 +153,14 @@ def score(params: Params, own: Features, other: Features) -> Scores:
         lean = params.get("weight_flow", 0) * flow
         log_weights = (mean,) if own.sending is None else (mean + lean, mean - lean)
     return Scores(logit, orientation, log_weights)
+
+
+def _circulation(twist: Array, own: Array, other: Array) -> Array:
+    """A bilinear form that changes sign with the pair's order. The smaller side is multiplied."""
+    turn = twist.swapaxes(-1, -2) - twist
+    if own.size < other.size:
+        return -inner(matmul(own, turn), other)
+    return inner(own, matmul(other, turn))
 
 
 def squared_distance(params: Params, own: Features, other: Features) -> Array:
