@@ -1,7 +1,10 @@
 """Each node's closeness to some landmark nodes, and averages over walks in the graph."""
 
+from typing import Any
+
 import numpy as np
 import scipy.sparse as sp
+from numpy.polynomial.chebyshev import poly2cheb
 
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
@@ -19,6 +22,8 @@ SAMPLE, MIN_REACH = 1000, 5
 KERNEL_ROWS = 512
 # Principal axes are found on at most this many rows.
 AXIS_ROWS = 40_000
+# The share of a long walk's total that may be left out.
+LEFT_OUT = 0.005
 
 
 class Kernel:
@@ -72,17 +77,38 @@ class Walk:
         self.matrix = transition_matrix(sp.csr_array(links)).astype(np.float32)
         self._blocks = RowBlocks(self.matrix)
 
-    def total(self, values: np.ndarray, steps: int, *, start: bool = False) -> np.ndarray:
-        """The sum of the values that a walk from each node meets, with or without its start."""
+    def total(self, values: np.ndarray, steps: int) -> np.ndarray:
+        """The sum of the values that a walk from each node meets after its start."""
         total = values
         for left in reversed(range(steps)):
-            total = self._step(total, values if left or start else None)
+            total = self._step(total, values if left else None)
         return total
 
-    def _step(self, values: np.ndarray, added: np.ndarray | None) -> np.ndarray:
-        return self._blocks.product(
-            values, lambda product, rows: product if added is None else product + added[rows]
-        )
+    def long_total(self, values: np.ndarray, steps: int) -> np.ndarray:
+        """Nearly `values + total(values, steps)`, from the first terms of its Chebyshev series."""
+        series = poly2cheb(np.ones(steps + 1))
+        first, *middle, last = series[np.cumsum(series[::-1])[::-1] > LEFT_OUT * steps].tolist()
+        # Clenshaw's recurrence.
+        total, earlier = last * values, None
+        for term in reversed(middle):
+            total, earlier = self._step(total, values, term, 2, earlier), total
+        return self._step(total, values, first, 1, earlier)
+
+    def _step(
+        self, values: np.ndarray, added: Any, weight: float = 1, gain: int = 1, less: Any = None
+    ) -> np.ndarray:
+        """gain * matrix @ values + weight * added - less."""
+
+        def finish(product: np.ndarray, rows: slice) -> np.ndarray:
+            if gain != 1:
+                product *= gain
+            if added is not None:
+                product += added[rows] if weight == 1 else weight * added[rows]
+            if less is not None:
+                product -= less[rows]
+            return product
+
+        return self._blocks.product(values, finish)
 
 
 def principal_axes(values: np.ndarray, count: int, power: float) -> np.ndarray:

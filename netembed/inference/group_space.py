@@ -46,4 +46,4 @@ class GroupSpace:
         return unit_rows(draws.mean(axis=0)), draws
 
     def _smoothed(self, values: np.ndarray) -> np.ndarray:
-        return centred(self._walk.total(values, self._steps, start=True))
+        return centred(self._walk.long_total(values, self._steps))

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -17,12 +18,26 @@ def several_threads(monkeypatch):
     monkeypatch.setattr(row_blocks, "ROWS", 10)
 
 
-@pytest.mark.parametrize("start", [False, True])
-def test_a_walk_sums_the_powers_of_the_transition_matrix(start):
-    graph, values = ne.datasets.karate(), np.random.default_rng(0).normal(size=(34, 3))
+def summed_powers(graph, powers):
     step = graph.adjacency.toarray() / graph.degree[:, None]
-    powers = sum(np.linalg.matrix_power(step, power) for power in range(1 - start, 4))
-    assert np.allclose(Walk(graph).total(values, 3, start=start), powers @ values, atol=1e-5)
+    return sum(np.linalg.matrix_power(step, power) for power in powers)
+
+
+def test_a_walk_sums_the_powers_of_the_transition_matrix():
+    graph, values = ne.datasets.karate(), np.random.default_rng(0).normal(size=(34, 3))
+    expected = summed_powers(graph, range(1, 4)) @ values
+    assert np.allclose(Walk(graph).total(values, 3), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("steps", [15, 60])
+@pytest.mark.parametrize("make", [nx.karate_club_graph, lambda: nx.path_graph(80)])
+def test_a_long_walk_leaves_out_no_more_than_it_may(make, steps):
+    graph = ne.as_graph(nx.Graph(make().edges))
+    error = Walk(graph).long_total(np.eye(graph.n_nodes), steps)
+    error -= summed_powers(graph, range(steps + 1))
+    # Scaled by the degrees the walk is symmetric, and no Chebyshev polynomial exceeds 1.
+    root = np.sqrt(graph.degree)
+    assert np.linalg.norm(root[:, None] * error / root, 2) <= closeness.LEFT_OUT * steps
 
 
 def test_the_kernel_follows_its_formula(karate):
