@@ -11,6 +11,7 @@ from netembed.model.arrays import sigmoid
 from netembed.model.decoder import Latent, Params
 from netembed.model.network import weight_scale
 from netembed.model.outputs import Features, Scores, features, partner_features, probability, score
+from netembed.toolbox.parallel import in_parallel
 
 from .result import Result
 
@@ -63,18 +64,22 @@ def _partners(result: Result, run: Any, theta: Params, rows: np.ndarray) -> Feat
 
 def probability_draws(result: Result, rows: np.ndarray) -> np.ndarray:
     """(chain, draw, m) edge probabilities for (m, 2) row numbers."""
-    empty = np.empty((*result.draws.shape[:2], 0))
-    return np.concatenate([empty, *probability_batches(result, rows)], axis=-1)
+    values = summarise_pairs(lambda chances, _: chances, result, rows)
+    return values.reshape(*result.draws.shape[:2], len(rows))
 
 
-def probability_batches(result: Result, rows: np.ndarray) -> Iterator[np.ndarray]:
-    """`probability_draws` for consecutive runs of the pairs, to bound the memory."""
-    graph = result.graph
-    for batch in _batches(rows):
+def summarise_pairs(
+    summary: Callable[[np.ndarray, np.ndarray], Any], result: Result, rows: np.ndarray
+) -> np.ndarray:
+    """(..., m) summaries, each batch's from its (draw, m) probabilities and (m, 2) row numbers."""
+
+    def of_batch(batch: np.ndarray) -> np.ndarray:
         values = _evaluate(probability, result, batch)
-        if result.config.output == "free" and not graph.directed:
+        if result.config.output == "free" and not result.graph.directed:
             values = (values + _evaluate(probability, result, batch[:, ::-1])) / 2
-        yield values * can_link(graph, *batch.T)
+        return summary(values * can_link(result.graph, *batch.T), batch)
+
+    return _by_batch(of_batch, rows)
 
 
 def one_way_share(result: Result, rows: np.ndarray) -> np.ndarray:
@@ -83,12 +88,10 @@ def one_way_share(result: Result, rows: np.ndarray) -> np.ndarray:
         raise ValueError("one_way=True needs a directed graph, fitted with the default Config.")
 
     def share(batch: np.ndarray) -> np.ndarray:
-        alone, arc = (
-            _evaluate(read, result, batch).sum((0, 1)) for read in (_one_way, probability)
-        )
+        alone, arc = (_evaluate(read, result, batch).sum(0) for read in (_one_way, probability))
         return np.minimum(alone / np.maximum(arc, np.finfo(float).tiny), 1)
 
-    return np.concatenate([np.empty(0), *map(share, _batches(rows))])
+    return _by_batch(share, rows)
 
 
 def weight_given_edge(result: Result, rows: np.ndarray) -> np.ndarray:
@@ -98,21 +101,22 @@ def weight_given_edge(result: Result, rows: np.ndarray) -> np.ndarray:
     if scale is not None and result.config.output == "free":
         raise ValueError("Free output units do not model weights: fit with the default Config.")
 
-    def typical(rows: np.ndarray) -> np.ndarray:
+    def typical(batch: np.ndarray) -> np.ndarray:
         if scale is None:
-            return np.ones(len(rows))
-        logs = (scale[1] * _evaluate(_log_weight, result, batch) for batch in _batches(rows))
-        return np.concatenate([np.empty(0), *(np.exp(batch).mean(axis=(0, 1)) for batch in logs)])
+            return np.ones(len(batch))
+        return np.exp(scale[1] * _evaluate(_log_weight, result, batch)).mean(axis=0)
 
     # Real weights are not quite log-normal, so the edges themselves set the factor to the mean.
     edges = graph.adjacency.tocoo()
     sample = np.random.default_rng(0).permutation(edges.nnz)[: 10 * BATCH]
     observed = np.column_stack(edges.coords)[sample]
-    return typical(rows) * (edges.data[sample].sum(dtype=float) / typical(observed).sum())
+    factor = edges.data[sample].sum(dtype=float) / _by_batch(typical, observed).sum()
+    return factor * _by_batch(typical, rows)
 
 
-def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:
-    return (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
+def _by_batch(function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
+    batches = np.split(rows, range(BATCH, len(rows), BATCH))
+    return np.concatenate(in_parallel(function, batches), axis=-1)
 
 
 def _one_way(scores: Scores) -> Any:
@@ -124,5 +128,4 @@ def _log_weight(scores: Scores) -> Any:
 
 
 def _evaluate(read: Callable[[Scores], Any], result: Result, rows: np.ndarray) -> np.ndarray:
-    values = np.concatenate([read(scores) for scores in score_draws(result, *rows.T)], dtype=float)
-    return values.reshape(*result.draws.shape[:2], len(rows))
+    return np.concatenate([read(scores) for scores in score_draws(result, *rows.T)], dtype=float)

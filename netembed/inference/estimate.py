@@ -11,12 +11,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.special import expit, logit
 
-from netembed.fitting.predict import probability_batches
+from netembed.fitting.predict import summarise_pairs
 from netembed.fitting.result import Result
 from netembed.toolbox.two_steps import TwoSteps
 
 from .closure import Cases, Closure, fit_closure
-from .draws import count_draws, pooled
+from .draws import count_draws
 from .logistic import fit_logistic, level_for
 from .pair_sample import is_linked, sample_pairs
 from .tiles import count_ordered_pairs
@@ -85,8 +85,11 @@ def mean_probability(
 ) -> np.ndarray:
     """The probability of an edge for (m, 2) row numbers."""
     estimate = estimator(result, shared_neighbours)
-    batches = (estimate.from_draws(pooled(batch)) for batch in probability_batches(result, rows))
-    return estimate.closed(np.concatenate([np.empty(0), *batches]), rows)
+
+    def mean(chances: np.ndarray, batch: np.ndarray) -> np.ndarray:
+        return estimate.closed(estimate.from_draws(chances), batch)
+
+    return summarise_pairs(mean, result, rows)
 
 
 def _moments(chances: np.ndarray) -> Moments:
@@ -117,8 +120,8 @@ def _fit_estimator(result: Result) -> Estimator:
     rows, weight = sample_pairs(result, paths)
     if not len(rows):
         return Estimator(Trend())
-    parts = [_moments(pooled(batch)) for batch in probability_batches(result, rows)]
-    moments, linked = Moments(*np.concatenate(parts, axis=1)), is_linked(graph, rows)
+    moments = Moments(*summarise_pairs(lambda chances, _: _moments(chances), result, rows))
+    linked = is_linked(graph, rows)
     trend = _fit_trend(result, moments, weight)
     log_odds = _shrunk(moments, draws, trend)
     # Weighing the draws by 1 / q takes an edge's own evidence out. A non-edge has next to none.

@@ -6,23 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netembed.fitting.predict import (
-    can_link,
-    one_way_share,
-    probability_batches,
-    weight_given_edge,
-)
+from netembed.fitting.predict import can_link, one_way_share, summarise_pairs, weight_given_edge
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.graph.ids import id_array
-from netembed.graph.threads import chunks
 from netembed.toolbox.checks import check_counts
-from netembed.toolbox.parallel import in_parallel
 
-from .draws import check_level, check_result, interval, pooled, thinned
+from .draws import check_level, check_result, interval, thinned
 from .estimate import SMALLEST, Estimator, estimator, mean_probability
 from .pair_sample import is_linked
-from .tiles import SIDE, Tile, probability_tile, tiles_of
+from .tiles import SIDE, Tile, tiles_of
 
 # A search first ranks its pairs on a few draws: as many as make this many scores in all.
 TILE_SCORES, LISTED_SCORES, MIN_DRAWS = 100_000_000, 5_000_000, 8
@@ -137,19 +130,20 @@ def _screen(result: Result, n_pairs: int, scores: int) -> Result:
 def _typical(result: Result, estimate: Estimator, rows: np.ndarray) -> np.ndarray:
     """Each pair's geometric mean probability, which few draws settle better than the plain one."""
 
-    def typical(part: slice) -> np.ndarray:
-        logs = (np.log(batch + SMALLEST) for batch in probability_batches(result, rows[part]))
-        means = np.concatenate([batch.mean(axis=(0, 1)) for batch in logs])
-        return estimate.closed(np.exp(means), rows[part])
+    def typical(chances: np.ndarray, batch: np.ndarray) -> np.ndarray:
+        return estimate.closed(np.exp(np.log(chances + SMALLEST).mean(axis=0)), batch)
 
-    return np.concatenate(in_parallel(typical, chunks(len(rows))))
+    return summarise_pairs(typical, result, rows)
 
 
 def _summaries(result: Result, estimate: Estimator, rows: np.ndarray, level: float) -> np.ndarray:
     """(3, m): each pair's mean probability and the ends of its interval."""
-    batches = map(pooled, probability_batches(result, rows))
-    parts = (np.stack([estimate.from_draws(batch), *interval(batch, level)]) for batch in batches)
-    return estimate.closed(np.concatenate([np.empty((3, 0)), *parts], axis=1), rows)
+
+    def summary(chances: np.ndarray, batch: np.ndarray) -> np.ndarray:
+        values = np.stack([estimate.from_draws(chances), *interval(chances, level)])
+        return estimate.closed(values, batch)
+
+    return summarise_pairs(summary, result, rows)
 
 
 def _table(
@@ -174,10 +168,7 @@ def _search(result: Result, count: int) -> np.ndarray:
     rough = _screen(result, min(size, graph.n_nodes) ** 2, TILE_SCORES)
 
     def best(fit: Result, count: int, *ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        def closed(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-            return estimate.closed_across(probability_tile(fit, rows, columns), rows, columns)
-
-        return _best_non_edges(graph, tiles_of(closed, graph, *ends), count)
+        return _best_non_edges(graph, tiles_of(fit, estimate.closed_across, *ends), count)
 
     if graph.n_nodes <= size:
         return best(rough, count, everyone)[0]
@@ -188,14 +179,9 @@ def _search(result: Result, count: int) -> np.ndarray:
     rows, values = best(rough, count, pool)
     leaders, rest = _best_nodes(graph, rows, values, SIDE), np.delete(everyone, pool)
     leaders = np.intersect1d(leaders, pool)
-
-    def sweep(fit: Result, count: int, others: np.ndarray) -> np.ndarray:
-        ways = [(leaders, others), (others, leaders)][: 1 + graph.directed]
-        return np.concatenate([best(fit, count, *ends)[0] for ends in ways])
-
     if len(rest) > POOLS_SWEPT * size:
-        rest = np.intersect1d(rest, sweep(thinned(rough, 1), POOLS_SWEPT * size, rest))
-    return np.concatenate([rows, sweep(rough, count, rest)])
+        rest = np.intersect1d(rest, best(thinned(rough, 1), POOLS_SWEPT * size, leaders, rest)[0])
+    return np.concatenate([rows, best(rough, count, leaders, rest)[0]])
 
 
 def _best_nodes(graph: Graph, rows: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:

@@ -1,31 +1,33 @@
 """Graphs drawn from a fit, and whether they look like the one that was observed."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from itertools import combinations_with_replacement, product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
+from scipy.special import expit, logit
 
-from netembed.fitting.predict import can_link
+from netembed.fitting.predict import can_link, score_draws
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
 from netembed.graph.ids import distinct_ids, id_array
 from netembed.graph.merging import pattern
-from netembed.model.arrays import sigmoid
 from netembed.model.network import weight_scale
-from netembed.model.outputs import Scores
 from netembed.toolbox.checks import check_counts, check_seed
 from netembed.toolbox.graph_matrices import either_way
 from netembed.toolbox.parallel import in_parallel
 
 from .draws import check_level, check_result, count_draws, interval, select_draws, spaced
 from .links import edge_rows, expected_weight
-from .tiles import SIDE, blocks, mean_tile, probability_tile
+from .tiles import SIDE, blocks, probability_tile
 
 MAX_NODES = 40_000
 # Beyond this size a check follows a sample of the nodes, and a few neighbours of each.
 WHOLE_NODES, LEAST_FOLLOWED, NEIGHBOURS = 8 * SIDE, 256, 4
+# Pairs less likely than this are thinned to this share before each gets a draw of its own.
+RARE = 0.005
 
 
 def simulate(result: Result, seed: int = 0, *, nodes: Iterable[Hashable] | None = None) -> Graph:
@@ -135,12 +137,7 @@ def _draw_arcs(
     sides = [*within, *product(blocks(rows), blocks(others))]
 
     def arcs(job: tuple[tuple[np.ndarray, np.ndarray], np.random.Generator]) -> np.ndarray:
-        (first, second), found = job[0], []
-        for reverse, linked in enumerate(_draw_tile(one, first, second, job[1])):
-            i, j = np.divmod(np.flatnonzero(linked), len(second))
-            used = can_link(one.graph, first[i], second[j]) & ((i < j) | (first[0] != second[0]))
-            found.append(np.column_stack([first[i], second[j]])[used, :: -1 if reverse else 1])
-        return np.concatenate(found)
+        return _draw_tile(one, *job[0], job[1])
 
     jobs = list(zip(sides, rng.spawn(len(sides)), strict=True))
     return np.concatenate([np.empty((0, 2), int), *in_parallel(arcs, jobs)])
@@ -148,18 +145,34 @@ def _draw_arcs(
 
 def _draw_tile(
     one: Result, rows: np.ndarray, columns: np.ndarray, rng: np.random.Generator
-) -> Iterator[np.ndarray]:
-    """Whether each row links to each column, and then if directed, whether the reverse holds."""
-    chance = rng.random((len(rows), len(columns)))
-    if one.graph.directed and one.config.output == "tied":
-        forward, backward, mutual = mean_tile(_states, one, rows, columns)
-        yield chance < forward + mutual
-        yield (chance >= forward) & (chance < forward + mutual + backward)
-        return
-    yield chance < probability_tile(one, rows, columns)
-    if one.graph.directed:
-        yield rng.random(chance.shape) < probability_tile(one, columns, rows).T
+) -> np.ndarray:
+    """(m, 2) links between two blocks of nodes, or within one if they are the same."""
+
+    def pairs(log_odds: Any) -> np.ndarray:
+        i, j = np.divmod(_successes(log_odds.ravel(), rng), len(columns))
+        used = can_link(one.graph, rows[i], columns[j]) & ((i < j) | (rows[0] != columns[0]))
+        return np.column_stack([rows[i], columns[j]])[used]
+
+    if one.config.output == "free":
+        out, *back = map(pairs, logit(probability_tile(one, rows, columns)))
+        return np.concatenate([out, *(arcs[:, ::-1] for arcs in back)])
+    found = pairs(next(score_draws(one, rows[:, None], columns[None])).logit)
+    return _oriented(one, found, rng) if one.graph.directed else found
 
 
-def _states(scores: Scores) -> list[np.ndarray]:
-    return [sigmoid(scores.logit) * np.exp(state) for state in scores.orientation]
+def _successes(log_odds: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The places of the trials that succeed. Of the rare ones, only a random few are looked at."""
+    size, cut = len(log_odds), float(logit(RARE))
+    likely = np.flatnonzero(log_odds > cut)
+    rare = rng.choice(size, rng.binomial(size, RARE), replace=False, shuffle=False)
+    rare = rare[log_odds[rare] <= cut]
+    places = np.r_[likely, rare]
+    chance = np.r_[rng.random(len(likely)), RARE * rng.random(len(rare))]
+    return places[chance < expit(log_odds[places])]
+
+
+def _oriented(one: Result, pairs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The arcs of (m, 2) linked pairs: forward, backward or both."""
+    forward, _, mutual = np.exp(next(score_draws(one, *pairs.T)).orientation)[:, 0]
+    chance = rng.random(len(pairs))
+    return np.r_[pairs[chance < forward + mutual], pairs[chance >= forward, ::-1]]

@@ -1,7 +1,7 @@
 """Scoring every pair between two sets of nodes, one small tile at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations_with_replacement, product
+from itertools import chain, combinations_with_replacement, islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,37 +36,48 @@ def blocks(rows: np.ndarray) -> list[np.ndarray]:
 
 
 def tiles_of(
-    values_at: Callable[[np.ndarray, np.ndarray], np.ndarray],
-    graph: Graph,
+    result: Result,
+    adjusted: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray],
     rows: np.ndarray,
     columns: np.ndarray | None = None,
 ) -> Iterator[Tile]:
-    """A function such as `probability_tile`, on threads, for all of `rows` and `columns`.
+    """`adjusted(probabilities, rows, columns)` for the pairs, or arcs either way, between two sets.
 
     Without `columns`, the tiles hold each pair or arc among `rows` once, and 0 for its repeat.
     """
-    once = columns is None and not graph.directed
-    firsts, seconds = blocks(rows), blocks(rows if columns is None else columns)
-    sides = list(combinations_with_replacement(firsts, 2) if once else product(firsts, seconds))
+    sides: Iterator[tuple[np.ndarray, ...]] = combinations_with_replacement(blocks(rows), 2)
+    if columns is not None:
+        sides = product(blocks(rows), blocks(columns))
 
-    def tile(ends: tuple[np.ndarray, ...]) -> Tile:
-        (first, second), values = ends, values_at(*ends)
-        return Tile(first, second, np.triu(values) if once and first[0] == second[0] else values)
+    def tiles(ends: tuple[np.ndarray, ...]) -> list[Tile]:
+        first, second = ends
+        ways = probability_tile(result, first, second)
+        out, *back = np.triu(ways) if first[0] == second[0] else ways
+        found = [(first, second, out), *((second, first, values.T) for values in back)]
+        return [Tile(i, j, adjusted(values, i, j)) for i, j, values in found]
 
-    for start in range(0, len(sides), AT_ONCE):
-        yield from in_parallel(tile, sides[start : start + AT_ONCE])
+    while some := list(islice(sides, AT_ONCE)):
+        yield from chain.from_iterable(in_parallel(tiles, some))
 
 
 def probability_tile(result: Result, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """The draws' plain average from each of `rows` to each of `columns`; 0 where no link can be."""
+    """(ways, rows, columns): the draws' plain average, and if directed that of the reverse arcs.
 
-    def read(scores: Scores) -> list[Any]:
+    It is 0 where no link can be.
+    """
+    ways = mean_tile(_either_way, result, rows, columns)
+    if result.config.output == "free":
+        ways = np.r_[ways, mean_tile(_either_way, result, columns, rows).swapaxes(1, 2)]
+        ways = ways if result.graph.directed else ways.mean(axis=0, keepdims=True)
+    return ways * can_link(result.graph, rows[:, None], columns)
+
+
+def _either_way(scores: Scores) -> list[Any]:
+    if scores.orientation is None:
         return [probability(scores)]
-
-    (values,) = mean_tile(read, result, rows, columns)
-    if result.config.output == "free" and not result.graph.directed:
-        values = (values + mean_tile(read, result, columns, rows)[0].T) / 2
-    return values * can_link(result.graph, rows[:, None], columns)
+    forward, backward, mutual = scores.orientation
+    reverse = scores._replace(orientation=(backward, forward, mutual))
+    return [probability(scores), probability(reverse)]
 
 
 def mean_tile(

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from netembed.graph.threads import in_threads
@@ -35,8 +36,18 @@ def in_parallel(function: Callable[[Any], Any], items: Sequence[Any]) -> list[An
     """`in_threads`, with one BLAS thread in each."""
     if len(items) < 2:
         return list(map(function, items))
+    _keep_scratch_memory()
     with serial_blas():
         return in_threads(function, items)
+
+
+@cache
+def _keep_scratch_memory() -> None:
+    """glibc hands back freed memory beyond twice the largest block that it has seen freed.
+
+    Until it has seen a large one, each item's temporaries are fresh pages, which doubles the time.
+    """
+    np.empty(2**24, np.uint8)
 
 
 @cache

@@ -3,6 +3,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.special import logit
 
 import netembed as ne
 from netembed.inference import simulation
@@ -19,6 +20,14 @@ def test_simulated_pairs_follow_their_probabilities(any_fit, every_pair):
     squares = (counts - times * chance)[usable] ** 2 / (times * chance * (1 - chance))[usable]
     assert squares.mean() == pytest.approx(1, abs=0.3)
     assert counts.sum() == pytest.approx(times * chance.sum(), abs=6 * counts.sum() ** 0.5)
+
+
+def test_rare_and_likely_trials_succeed_at_their_rates():
+    chance, times = np.array([1e-4, 0.9 * simulation.RARE, 1.1 * simulation.RARE, 0.5]), 2_000_000
+    places = simulation._successes(np.tile(logit(chance), times), np.random.default_rng(0))
+    expected = times * chance
+    assert len(np.unique(places)) == len(places)
+    assert (abs(np.bincount(places % 4) - expected) < 4 * np.sqrt(expected * (1 - chance))).all()
 
 
 def test_simulated_weights_are_in_the_graphs_unit(fitted):
