@@ -2,6 +2,8 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,8 +14,12 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 SOLVERS = ("lanczos", "randomised")
 TOLERANCE = 1e-7  # of a Lanczos vector's residual, relative to its eigenvalue
 _DENSE_SIZE = 200
-_RESTARTS = 60
+# The restarts for a plain attempt, then for one with a polynomial, and for a rough one.
+_FIRST_RESTARTS, _RESTARTS, _ROUGH_RESTARTS = 8, 60, 1000
 _POWER_STEPS = 10
+# A rough pass has this tolerance. The polynomial damps all under this share of its k-th value.
+_ROUGH, _CUT = 0.02, 0.98
+_MOST_DEGREE, _MOST_GAIN = 15, 1e3
 # Since SciPy 1.17, ARPACK draws from the system's entropy when it runs out of directions.
 _ARPACK_TAKES_RNG = "rng" in inspect.signature(eigsh).parameters
 
@@ -40,14 +46,14 @@ def decompose(
 
 def _eigenpairs(matrix: Matrix, k: int, solver: str, seed: int, power_steps: int) -> Factors:
     rng, notes = np.random.default_rng(seed), []
-    if solver == "lanczos":
+    if solver == "randomised":
+        values, vectors = _randomised(matrix, k, power_steps, rng)
+    else:
         try:
             values, vectors = lanczos(matrix, k, rng)
         except ArpackError:
-            solver = "randomised"
+            values, vectors = _arpack(matrix, k, _ROUGH, rng, _ROUGH_RESTARTS)
             notes.append("The values are too close for Lanczos to part: columns are approximate.")
-    if solver == "randomised":
-        values, vectors = _randomised(matrix, k, power_steps, rng)
     vectors = vectors * column_signs(vectors)
     return Factors(vectors, values, vectors, tuple(notes))
 
@@ -57,7 +63,37 @@ def lanczos(matrix: Matrix, k: int, rng: np.random.Generator) -> tuple[np.ndarra
     n = matrix.shape[0]
     if n <= max(_DENSE_SIZE, 3 * k):
         return _largest(*np.linalg.eigh(matrix @ np.eye(n)), k)
-    values, vectors = _arpack(matrix, k, TOLERANCE, rng)
+    with suppress(ArpackError):
+        return _with_repeats(matrix, k, rng, _FIRST_RESTARTS)
+    # A rough value is never too large, so the cut lies below all that are wanted.
+    rough = np.abs(_arpack(matrix, k, _ROUGH, rng, _ROUGH_RESTARTS)[0])
+    _, vectors = _with_repeats(_sharpened(matrix, _CUT * rough[-1], rough[0]), k, rng, _RESTARTS)
+    return _largest(np.einsum("nk,nk->k", vectors, matrix @ vectors), vectors, k)
+
+
+def _sharpened(matrix: Matrix, cut: float, top: float) -> Matrix:
+    """An odd Chebyshev polynomial of the matrix, which spreads its values from `cut` to `top`.
+
+    The vectors and their order stay the same, and Lanczos needs far fewer of its costly steps.
+    """
+    growth = np.arccosh(top / cut) if top < _MOST_GAIN * cut else np.inf
+    degree = int(min(np.arccosh(_MOST_GAIN) / growth, _MOST_DEGREE))
+    degree -= 1 - degree % 2
+
+    def apply(x: np.ndarray) -> np.ndarray:
+        earlier, latest = x, matrix @ x / cut
+        for _ in range(degree - 1):
+            earlier, latest = latest, 2 / cut * (matrix @ latest) - earlier
+        return latest
+
+    return as_operator(apply, matrix.shape[0]) if degree > 1 else matrix
+
+
+def _with_repeats(
+    matrix: Matrix, k: int, rng: np.random.Generator, restarts: int
+) -> tuple[np.ndarray, np.ndarray]:
+    n, solve = matrix.shape[0], partial(_arpack, rng=rng, restarts=restarts)
+    values, vectors = solve(matrix, k, TOLERANCE)
     # One Krylov space holds only one copy of a repeated eigenvalue, as symmetries and separate
     # components produce. Look for anything larger in what remains.
     wanted = -(-k // 3)
@@ -68,9 +104,9 @@ def lanczos(matrix: Matrix, k: int, rng: np.random.Generator) -> tuple[np.ndarra
             return values, vectors
         # The look can be rough, as long as it resolves the spread of the values found.
         roughness = np.clip(0.1 * (1 - abs(values[-1] / values[0])), 1e-4, 0.03)
-        if abs(_arpack(rest, 1, roughness, rng)[0][0]) <= margin:
+        if abs(solve(rest, 1, roughness)[0][0]) <= margin:
             return values, vectors
-        more_values, more_vectors = _arpack(rest, wanted, TOLERANCE, rng)
+        more_values, more_vectors = solve(rest, wanted, TOLERANCE)
         wanted = min(2 * wanted, k)
         missed = np.abs(more_values) > margin
         values, vectors = _largest(
@@ -94,7 +130,7 @@ def _deflated(matrix: Matrix, values: np.ndarray, vectors: np.ndarray) -> Linear
 
 
 def _arpack(
-    matrix: Matrix, k: int, tolerance: float, rng: np.random.Generator
+    matrix: Matrix, k: int, tolerance: float, rng: np.random.Generator, restarts: int
 ) -> tuple[np.ndarray, np.ndarray]:
     n = matrix.shape[0]
     options = {"rng": rng} if _ARPACK_TAKES_RNG else {}
@@ -103,7 +139,7 @@ def _arpack(
         k,
         v0=rng.normal(size=n),
         ncv=min(n, max(2 * k + 1, k + 24)),
-        maxiter=_RESTARTS,
+        maxiter=restarts,
         tol=tolerance,
         **options,
     )

@@ -100,10 +100,21 @@ def test_every_copy_of_a_repeated_eigenvalue_is_found(graph):
         assert np.allclose(result.embedding.T @ result.embedding, np.eye(9), atol=1e-6)
 
 
+def test_a_crowded_spectrum_with_repeats_matches_its_closed_form():
+    n = 3001
+    result = ne.embed(nx.cycle_graph(n), "laplacian", 7, scaled=False)
+    exact = np.cos(2 * np.pi * np.arange(n) / n)
+    assert not result.notes
+    assert np.allclose(result.spectrum, exact[np.argsort(-abs(exact))[:7]], rtol=0, atol=1e-9)
+    walk = nx.to_scipy_sparse_array(nx.cycle_graph(n)) / 2
+    assert np.allclose(walk @ result.embedding, result.embedding * result.spectrum, atol=1e-7)
+
+
 def test_lanczos_gives_up_on_a_crowded_spectrum_and_says_so(monkeypatch):
     monkeypatch.setattr(decomposition, "_RESTARTS", 2)
     result = ne.embed(nx.cycle_graph(2000), "adjacency", 2)
     assert "approximate" in result.notes[-1]
+    assert np.allclose(abs(result.spectrum), 2, rtol=0.02)
     assert np.allclose(np.linalg.norm(result.embedding, axis=0) ** 2, np.abs(result.spectrum))
 
 
