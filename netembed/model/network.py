@@ -25,6 +25,8 @@ FEW_NEIGHBOURS, STRIDE = 8, 8
 PER_RUN = 4
 # Up to these sizes a step reads every pair, or every edge.
 FEW_NODES, FEW_PAIRS = 384, 4096
+# From this size a denser graph makes do with the fewest partners.
+MANY_NODES = 8192
 # Padding lists at least this many pairs and runs, so that all tiny graphs compile alike.
 LEAST_PAIRS, LEAST_RUNS = 512, 192
 # Standardised log weights are clipped here, so that one extreme weight cannot rule the fit.
@@ -170,7 +172,7 @@ def _choose_partners(n: int, mean_degree: float) -> int:
     if n <= FEW_NODES:
         return n
     # The noise of few partners can pass for a dimension, more readily in a small graph.
-    dense = 30 if n < LEAST_GROUPS * LARGE_GROUP else 80
+    dense = 30 if n < MANY_NODES else 80
     return 128 if mean_degree > 100 else 64 if n <= 512 or mean_degree > dense else 32
 
 

@@ -52,16 +52,13 @@ def sum_over_partners(
     if not pairs.in_pieces or members * pairs.partners.size <= FEW_PARTNERS:
         return total(params, own, by_node, by_group)
 
-    def add(number: Array, sums: Any) -> Any:
-        piece = *_piece((rows, by_node), number, members), _piece(by_group, number, 1)
-        value, (by_params, by_rows) = jax.value_and_grad(total, (0, 1))(fixed, *piece)
-        start = number * members
-        place = partial(jax.lax.dynamic_update_slice_in_dim, start_index=start, **FROM_FRONT)
-        by_own = jax.tree.map(place, sums[1], by_rows)
-        return jax.tree.map(jnp.add, sums[0], (value, by_params)), by_own
+    def cut(table: Any, number: Array) -> tuple[Any, ...]:
+        return *_piece((table, by_node), number, members), _piece(by_group, number, 1)
 
-    fixed, rows = jax.lax.stop_gradient((params, own))
-    return _sum_pieces(add, pairs.n_present, members, (params, own))
+    def put(number: Array, gradient: Array, part: Array) -> Array:
+        return jax.lax.dynamic_update_slice_in_dim(gradient, part, number * members, **FROM_FRONT)
+
+    return _sum_pieces(total, cut, put, pairs.n_present, members, (params, own))
 
 
 def sum_over_listed(
@@ -82,25 +79,42 @@ def sum_over_listed(
     if not pairs.in_pieces or count <= 2 * PIECE_RUNS or 4 * size < PIECE_RUNS:
         return total(params, take(own, pairs.listed.node), pairs.listed)
 
-    def add(number: Array, sums: Any) -> Any:
+    def cut(table: Any, number: Array) -> tuple[Any, ...]:
         listed = _piece(pairs.listed, number, size)
-        rows = take(table, listed.node)
-        value, (by_params, by_rows) = jax.value_and_grad(total, (0, 1))(fixed, rows, listed)
-        options: dict[str, Any] = {"mode": "promise_in_bounds", "wrap_negative_indices": False}
-        by_own = jax.tree.map(lambda a, b: a.at[listed.node].add(b, **options), sums[1], by_rows)
-        return jax.tree.map(jnp.add, sums[0], (value, by_params)), by_own
+        return take(table, listed.node), listed
 
-    inputs = params, own
-    fixed, table = jax.lax.stop_gradient(inputs)
-    return _sum_pieces(add, pairs.n_runs, size, inputs)
+    def put(number: Array, gradient: Array, part: Array) -> Array:
+        rows = gradient.at[_piece(pairs.listed.node, number, size)]
+        return rows.add(part, mode="promise_in_bounds", wrap_negative_indices=False)
+
+    return _sum_pieces(total, cut, put, pairs.n_runs, size, (params, own))
 
 
-def _sum_pieces(add: Callable[[Array, Any], Any], filled: Array, size: int, inputs: Any) -> Array:
-    """Add up the values and gradients of the pieces that hold more than padding."""
-    by_params, by_own = jax.tree.map(jnp.zeros_like, inputs)
-    nothing = (jnp.zeros((), jnp.float32), by_params), by_own
-    (value, by_params), by_own = jax.lax.fori_loop(0, (filled + size - 1) // size, add, nothing)
-    return _with_gradient(value, (by_params, by_own), inputs)
+def _sum_pieces(
+    total: Callable[..., Array],
+    cut: Callable[[Any, Array], tuple[Any, ...]],
+    put: Callable[[Array, Array, Array], Array],
+    filled: Array,
+    size: int,
+    inputs: tuple[Params, Any],
+) -> Array:
+    """Add up `total` and its gradient in θ and a table, over the pieces that are not all padding.
+
+    `cut` gives a piece's rows of the table and other arguments, and `put` places their gradient.
+    """
+    params, table = jax.lax.stop_gradient(inputs)
+
+    def add(sums: Any) -> Any:
+        number, small, by_table = sums
+        value, (by_params, by_rows) = jax.value_and_grad(total, (0, 1))(params, *cut(table, number))
+        small = jax.tree.map(jnp.add, small, (value, by_params))
+        return number + 1, small, jax.tree.map(partial(put, number), by_table, by_rows)
+
+    by_params, by_table = jax.tree.map(jnp.zeros_like, inputs)
+    nothing = jnp.int32(0), (jnp.float32(0), by_params), by_table
+    sums = jax.lax.while_loop(lambda sums: sums[0] * size < filled, add, nothing)
+    _, (value, by_params), by_table = sums
+    return _with_gradient(value, (by_params, by_table), inputs)
 
 
 def _piece(tree: Any, number: Array, size: int) -> Any:
