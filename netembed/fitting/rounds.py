@@ -15,7 +15,7 @@ from netembed.sampler.kernel import State, init, kinetic_temperature, step
 
 from .start import Start
 
-# Each of jax.numpy's functions is jitted. Tracing them as plain Python takes half the time.
+# Each of jax.numpy's functions is jitted. Tracing them as plain Python is much quicker.
 _flattened = jax.disable_jit()
 
 

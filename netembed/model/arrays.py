@@ -39,6 +39,7 @@ def inner(a: Any, b: Any) -> Any:
         if a.ndim == b.ndim > 2 and a.shape[-2] == b.shape[-3] == 1:
             return a[..., 0, :] @ b[..., 0, :, :].swapaxes(-1, -2)
         return np.einsum("...w,...w->...", a, b)
+    # A single vector is left to a product too, as a CPU sums its gradient faster that way.
     if b.ndim > 1 and np.broadcast_shapes(a.shape, b.shape) in (a.shape, b.shape):
         return jnp.sum(a * b, axis=-1)
     return jnp.einsum("...w,...w->...", a, b, precision="highest")

@@ -4,7 +4,6 @@ JAX's own generator would be a tenth of a step's time, and a fifth of its compil
 """
 
 import math
-from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -41,7 +40,6 @@ def _word(key: PRNGKeyArray, stream: int, place: int) -> Array:
     return word
 
 
-@partial(jax.jit, inline=True)  # so that it is traced once for each shape
 def _mix(word: Array) -> Array:
     """MurmurHash3's last stage, in which each bit of the input flips half those of the output."""
     word = (word ^ (word >> 16)) * np.uint32(0x85EBCA6B)
