@@ -12,10 +12,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 import netembed as ne
-from benchmarks.kinds import arc_probability
 from benchmarks.paper_figures import IMAGES
 from benchmarks.protocol import argument_parser, link_auc, load, split
 from netembed.graph.generators import planted
+from netembed.inference.estimate import mean_probability
 from netembed.surfaces.palette import COLOURS, FAINT
 from netembed.surfaces.plot.style import prepare
 
@@ -33,7 +33,7 @@ def follow_path(graph: ne.Graph, penalties: list[float]) -> pd.DataFrame:
         result = ne.fit(held.train, dim=CANDIDATES, config=config, progress=False)
         # The chain's own axes: aligning the draws would turn a little of G into the zeroed ones.
         importance = np.sort(result.history.importance[-1].astype(float))[::-1]
-        auc = link_auc(partial(arc_probability, result), held)
+        auc = link_auc(partial(mean_probability, result), held)
         rows.append((penalty, np.sum(importance > ZERO), auc, importance))
     return pd.DataFrame(rows, columns=["λ", "not zero", "AUC", "G"])
 
