@@ -1,6 +1,6 @@
 """The spectral start: positions from the graph's smoothest and roughest eigenvectors."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -56,17 +56,6 @@ def _affinity(graph: Graph) -> sp.csr_array:
     return links.maximum(links.T) if graph.directed else links
 
 
-def _product(
-    blocks: RowBlocks, vectors: np.ndarray, gain: float, shift: float = 0, less: Any = None
-) -> np.ndarray:
-    """(gain * matrix + shift) @ vectors - less."""
-
-    def finish(product: np.ndarray, rows: slice) -> np.ndarray:
-        return gain * product + shift * vectors[rows] - (0 if less is None else less[rows])
-
-    return blocks.product(vectors, finish)
-
-
 def _top_eigenpairs(
     blocks: RowBlocks, sign: int, count: int, rounds: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -80,15 +69,16 @@ def _top_eigenpairs(
     for _ in range(rounds):
         # A Chebyshev polynomial damps the eigenvalues from -1 to the cut.
         gain, shift = 2 * sign / (1 + cut), (1 - cut) / (1 + cut)
-        previous, vectors = vectors, _product(blocks, vectors, gain, shift)
+        previous, vectors = vectors, blocks.product(vectors, gain, vectors, shift)
         for _ in range(FILTER_DEGREE - 1):
-            previous, vectors = vectors, _product(blocks, vectors, 2 * gain, 2 * shift, previous)
+            following = blocks.product(vectors, 2 * gain, vectors, 2 * shift, previous)
+            previous, vectors = vectors, following
         wide = vectors.astype(float)
         squares, axes = np.linalg.eigh(wide.T @ wide)
         vectors = (wide @ (axes / np.sqrt(np.maximum(squares, 1e-14 * squares[-1])))).astype(
             np.float32
         )
-        values, axes = np.linalg.eigh(vectors.T @ _product(blocks, vectors, sign))
+        values, axes = np.linalg.eigh(vectors.T @ blocks.product(vectors, sign))
         vectors, cut = vectors @ axes, max(float(values[0]), 0.0)
     top = np.flatnonzero(values > 0)[::-1][:count] if values[-1] > 0 else [-1]
     return values[top], vectors[:, top]

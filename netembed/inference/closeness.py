@@ -1,7 +1,5 @@
 """Each node's closeness to some landmark nodes, and averages over walks in the graph."""
 
-from typing import Any
-
 import numpy as np
 import scipy.sparse as sp
 from numpy.polynomial.chebyshev import poly2cheb
@@ -81,7 +79,7 @@ class Walk:
         """The sum of the values that a walk from each node meets after its start."""
         total = values
         for left in reversed(range(steps)):
-            total = self._step(total, values if left else None)
+            total = self._blocks.product(total, added=values if left else None)
         return total
 
     def long_total(self, values: np.ndarray, steps: int) -> np.ndarray:
@@ -91,24 +89,8 @@ class Walk:
         # Clenshaw's recurrence.
         total, earlier = last * values, None
         for term in reversed(middle):
-            total, earlier = self._step(total, values, term, 2, earlier), total
-        return self._step(total, values, first, 1, earlier)
-
-    def _step(
-        self, values: np.ndarray, added: Any, weight: float = 1, gain: int = 1, less: Any = None
-    ) -> np.ndarray:
-        """gain * matrix @ values + weight * added - less."""
-
-        def finish(product: np.ndarray, rows: slice) -> np.ndarray:
-            if gain != 1:
-                product *= gain
-            if added is not None:
-                product += added[rows] if weight == 1 else weight * added[rows]
-            if less is not None:
-                product -= less[rows]
-            return product
-
-        return self._blocks.product(values, finish)
+            total, earlier = self._blocks.product(total, 2, values, term, earlier), total
+        return self._blocks.product(total, 1, values, first, earlier)
 
 
 def principal_axes(values: np.ndarray, count: int, power: float) -> np.ndarray:

@@ -135,12 +135,9 @@ def _draw_arcs(
     """(m, 2) links among `rows`, and between them and `others`, given a fit with one draw."""
     within = combinations_with_replacement(blocks(rows), 2)
     sides = [*within, *product(blocks(rows), blocks(others))]
-
-    def arcs(job: tuple[tuple[np.ndarray, np.ndarray], np.random.Generator]) -> np.ndarray:
-        return _draw_tile(one, *job[0], job[1])
-
-    jobs = list(zip(sides, rng.spawn(len(sides)), strict=True))
-    return np.concatenate([np.empty((0, 2), int), *in_parallel(arcs, jobs)])
+    jobs = [(*ends, child) for ends, child in zip(sides, rng.spawn(len(sides)), strict=True)]
+    found = in_parallel(lambda job: _draw_tile(one, *job), jobs)
+    return np.concatenate([np.empty((0, 2), int), *found])
 
 
 def _draw_tile(

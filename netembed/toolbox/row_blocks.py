@@ -1,7 +1,5 @@
 """A sparse matrix times a dense one, on threads. SciPy's own product uses a single core."""
 
-from collections.abc import Callable
-
 import numpy as np
 import scipy.sparse as sp
 
@@ -19,14 +17,26 @@ class RowBlocks:
         self.blocks = [(rows, matrix[rows]) for rows in parts]
 
     def product(
-        self, values: np.ndarray, finish: Callable[[np.ndarray, slice], np.ndarray]
+        self,
+        values: np.ndarray,
+        gain: float = 1,
+        added: np.ndarray | None = None,
+        weight: float = 1,
+        less: np.ndarray | None = None,
     ) -> np.ndarray:
-        """The matrix times `values`, with `finish(product, rows)` applied to each block."""
+        """gain * matrix @ values + weight * added - less: a step of a three-term recurrence."""
         result = np.empty_like(values)
 
         def fill(block: tuple[slice, sp.csr_array]) -> None:
             rows, part = block
-            result[rows] = finish(part @ values, rows)
+            product = part @ values
+            if gain != 1:
+                product *= gain
+            if added is not None:
+                product += added[rows] if weight == 1 else weight * added[rows]
+            if less is not None:
+                product -= less[rows]
+            result[rows] = product
 
         in_threads(fill, self.blocks)
         return result
