@@ -16,33 +16,34 @@ from .narrowing import LARGE, NARROW
 
 
 class Effort(NamedTuple):
-    """What is asked of a graph of middling size."""
+    """What is asked of the chains. A tuple holds a figure for each amount of `WORK`."""
 
     chains: int
     start_rounds: int
-    warmup: int
-    ess: float  # the effective sample size that ends the fit; 0 takes the fewest draws
-    most_longer: float  # how many times as much a small graph gets
+    warmup: tuple[int, ...]
+    ess: tuple[int, ...] | None  # the effective sample size that ends the fit, if any does
 
 
+# The pairs that one step reads. On a small graph compiling takes longer than running, so it is
+# given more. On a large one, so many edges soon settle the decoder.
+WORK = (1e5, 3e5, 5.5e5, 3e6, 1.4e7)
 EFFORTS = {
-    "quick": Effort(2, 3, 130, 0, 1.0),
-    "standard": Effort(2, 6, 270, 24, 4.0),
-    "thorough": Effort(4, 12, 2000, 200, 2.0),
+    "quick": Effort(2, 3, (130, 130, 130, 130, 43), None),
+    "standard": Effort(2, 6, (1080, 540, 195, 195, 90), (144, 106, 24, 24, 8)),
+    "thorough": Effort(4, 12, (4000, 4000, 2000, 2000, 667), (800, 800, 200, 200, 67)),
 }
-# The multiple of an effort that a graph gets, by the pairs that one step reads. On a small graph
-# compiling takes longer than running. On a large one, so many edges soon settle the decoder.
-WORK, MULTIPLE = (1e5, 3e5, 5.5e5, 3e6, 1.4e7), (4.0, 2.0, 1.0, 1.0, 1 / 3)
-# A further multiple of the effective sample size, for the graphs whose draws are cheap.
-MORE_DRAWS = (1.5, 2.2, 1.0, 1.0, 1.0)
+# The share of the patience, and of a quick fit's draws, that is left at each amount.
+HASTE = (1, 1, 1, 1, 1 / 3)
 # The chains give up at this multiple of the fewest draws that could be enough, or sooner if large.
 PATIENCE = 4
 # Above this mean degree the gradient's noise slows the chains, so they are given longer.
 DENSE, MOST_DENSER = 60, 3.0
+# Above this mean degree the start's filter crosses the graph in fewer rounds, down to half.
+SPARSE = 16
 # The steps by which the warm-up may go on while the dimension is in doubt.
 MORE_WARMUP = 150
 # A round has the first number of steps, or up to the second once there are enough rounds.
-ROUND_STEPS, MIN_ROUNDS, ENOUGH_ROUNDS, MAX_ROUNDS = (10, 15), 8, 18, 50
+ROUND_STEPS, MIN_ROUNDS, ENOUGH_ROUNDS, MAX_ROUNDS = (10, 15), 8, 13, 50
 # Convergence is judged each time that the draws have grown by this factor.
 GROWTH = 1.2
 THIN, QUICK_THIN, MIN_DRAWS = 8, 4, 10
@@ -105,22 +106,23 @@ def candidates_for(effort: str, n_nodes: int, config: Config) -> tuple[Config, i
 def make_plan(network: Network, config: Config, effort: str, dim: int | None) -> Plan:
     check_choice("effort", str(effort), EFFORTS)
     asked, n = EFFORTS[effort], int(network.n_present)
+    degree = max(int(network.n_listed), 1) / n
     # A listed pair costs about as much as three of the others.
     work = len(network.present) * network.n_partners + 3 * PER_RUN * len(network.runs.size)
-    longer = min(_by_work(work, MULTIPLE), asked.most_longer)
-    chains, warmup = config.chains or asked.chains, config.warmup or round(longer * asked.warmup)
+    chains = config.chains or asked.chains
+    warmup = config.warmup or round(_by_work(work, asked.warmup))
 
-    ess = longer * _by_work(work, MORE_DRAWS) * asked.ess
-    denser = np.clip(int(network.n_listed) / n / DENSE, 1, MOST_DENSER)
+    ess, haste = _by_work(work, asked.ess) if asked.ess else 0, _by_work(work, HASTE)
+    denser = np.clip(degree / DENSE, 1, MOST_DENSER)
     thin = config.thin or (int(denser * THIN) if ess else QUICK_THIN)
-    least = max(math.ceil(ess / chains), MIN_DRAWS) if ess else math.ceil(longer * MIN_DRAWS)
-    most = max(least, int(PATIENCE * min(longer, 1) * ess / chains))
+    least = max(math.ceil(ess / chains), MIN_DRAWS) if ess else math.ceil(haste * MIN_DRAWS)
+    most = max(least, int(PATIENCE * haste * ess / chains))
 
     units = 0 if config.output == "tied" else (config.hidden or (config.max_dim,))[-1] + 1
     column = 4 * chains * n
     plan = Plan(
         chains,
-        asked.start_rounds,
+        round(asked.start_rounds * np.clip((SPARSE / degree) ** 0.5, 0.5, 1)),
         warmup,
         warmup + MORE_WARMUP if ess and not config.warmup else warmup,
         # A tiny graph's axes drift quickly, and cost little to put in order.
@@ -144,4 +146,5 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
 
 
 def _by_work(work: int, values: tuple[float, ...]) -> float:
-    return math.exp(np.interp(math.log(work), *np.log([WORK, values])))
+    # Rounding keeps a whole figure whole.
+    return round(math.exp(np.interp(math.log(work), *np.log([WORK, values]))), 6)

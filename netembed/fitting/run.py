@@ -22,7 +22,7 @@ from .sharding import ShardedChains
 from .start import spectral_start
 from .warmup import Warmup, count_steps
 
-DRAWS_PER_ROUND = 3
+DRAWS_PER_ROUND = 6
 
 
 class Snapshot(NamedTuple):

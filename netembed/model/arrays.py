@@ -6,6 +6,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+LANES = 4
+
 
 def namespace(*arrays: Any) -> Any:
     """`jax.numpy` if any of the arrays is JAX's, and otherwise NumPy."""
@@ -41,5 +43,18 @@ def inner(a: Any, b: Any) -> Any:
         return np.einsum("...w,...w->...", a, b)
     # A single vector is left to a product too, as a CPU sums its gradient faster that way.
     if b.ndim > 1 and np.broadcast_shapes(a.shape, b.shape) in (a.shape, b.shape):
-        return jnp.sum(a * b, axis=-1)
+        return _sum_last(a * b)
     return jnp.einsum("...w,...w->...", a, b, precision="highest")
+
+
+@jax.custom_jvp
+def _sum_last(terms: Any) -> Any:
+    """On a CPU a short row is summed one number at a time, unless it is first folded in four."""
+    width = terms.shape[-1]
+    if width > 2 * LANES and width % LANES == 0 and jax.default_backend() == "cpu":
+        folded = terms.reshape(*terms.shape[:-1], width // LANES, LANES).sum(axis=-2)
+        terms = jax.lax.optimization_barrier(folded)
+    return terms.sum(axis=-1)
+
+
+_sum_last.defjvps(lambda tangent, *_: tangent.sum(axis=-1))

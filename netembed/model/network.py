@@ -25,6 +25,9 @@ FEW_NEIGHBOURS, STRIDE = 8, 8
 PER_RUN = 4
 # Up to these sizes a step reads every pair, or every edge.
 FEW_NODES, FEW_PAIRS = 384, 4096
+# An average node has so many places in the partners' lottery. They grow as this power of the
+# degree, since a hub's pairs saturate.
+TICKETS, TICKET_POWER = 4, 0.7
 # From this size a denser graph makes do with the fewest partners.
 MANY_NODES = 8192
 # Padding lists at least this many pairs and runs, so that all tiny graphs compile alike.
@@ -101,7 +104,8 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
     # With room for every node, each is drawn exactly once, padding and all.
     tickets = np.ones(size(n), int)
     if n_partners < size(n):
-        tickets = np.maximum(np.rint(2 * degree / max(degree.mean(), 1)), 1).astype(int)
+        claim = degree**TICKET_POWER
+        tickets = np.maximum(np.rint(TICKETS * claim / max(claim.mean(), 1)), 1).astype(int)
     lottery = np.repeat(np.arange(len(tickets)), tickets)
 
     def by_node(values: np.ndarray, dtype: type) -> np.ndarray:
@@ -125,7 +129,7 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         log_weights=by_pair(log_weights),
         attributes=graph.attributes and by_node(graph.attributes.scores, np.float32),
         runs=Runs(*(by_pair(part.astype(np.int32), LEAST_RUNS) for part in runs)),
-        lottery=_padded(lottery.astype(np.int32), 3 * size(n)),
+        lottery=_padded(lottery.astype(np.int32), (TICKETS + 1) * size(n)),
         lottery_size=np.int32(len(lottery)),
         per_ticket=by_node(1 / tickets[:n], np.float32),
         n_present=np.int32(n),

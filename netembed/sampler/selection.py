@@ -6,8 +6,8 @@ import numpy as np
 
 from netembed.model.config import Config
 
-# The part of the warm-up over which the floor on the number of dimensions falls to 0.
-OPENS, CLOSES = 0.2, 0.8
+# The shares of the warm-up at which the floor on the number of dimensions starts to fall, and goes.
+OPENS, CLOSES = 0.28, 0.8
 
 
 def importance_threshold(importance: np.ndarray, information: np.ndarray, config: Config) -> float:
@@ -45,5 +45,5 @@ def fewest_dimensions(candidates: int, progress: float, in_play: int = 0) -> int
     """
     if progress >= CLOSES:
         return 0
-    elapsed = max(progress - OPENS, 0) / (CLOSES - OPENS)
+    elapsed = max(progress - OPENS, 0) / CLOSES
     return max(round(1 / (1 / candidates + elapsed)), 3 * in_play // 4)

@@ -7,7 +7,7 @@ import numpy as np
 from netembed.model.arrays import namespace
 
 # A rotation has few unknowns, so this many points settle it.
-ENOUGH_POINTS = 20_000
+ENOUGH_POINTS = 2_500
 
 
 def procrustes(points: Any, target: Any) -> Any:
