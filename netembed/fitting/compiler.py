@@ -30,7 +30,8 @@ SUSTAINED = {
     "xla_cpu_copy_insertion_use_region_analysis": True,
     # What the first would hoist out of the steps is cheaper to work out again than to store.
     # The second cuts each sum into several kernels, and every kernel takes 20 ms to compile.
-    SKIPPED: "while-loop-invariant-code-motion,tree_reduction_rewriter",
+    # The third would remove the barriers of `stored` before the kernels are formed.
+    SKIPPED: "while-loop-invariant-code-motion,tree_reduction_rewriter,cse_barrier_expander",
 }
 
 

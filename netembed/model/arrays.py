@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+# The numbers in a processor's narrowest vector.
 LANES = 4
 
 
@@ -17,6 +18,11 @@ def namespace(*arrays: Any) -> Any:
 def constant(x: Any) -> Any:
     """The same values, without a gradient."""
     return x if namespace(x) is np else jax.lax.stop_gradient(x)
+
+
+def stored(tree: Any) -> Any:
+    """The same arrays, worked out once. Otherwise each kernel that reads them compiles a copy."""
+    return jax.lax.optimization_barrier(tree)
 
 
 def matmul(a: Any, b: Any) -> Any:
@@ -49,11 +55,11 @@ def inner(a: Any, b: Any) -> Any:
 
 @jax.custom_jvp
 def _sum_last(terms: Any) -> Any:
-    """On a CPU a short row is summed one number at a time, unless it is first folded in four."""
+    """A CPU sums a short row one number at a time, unless it is first folded into a vector."""
     width = terms.shape[-1]
     if width > 2 * LANES and width % LANES == 0 and jax.default_backend() == "cpu":
         folded = terms.reshape(*terms.shape[:-1], width // LANES, LANES).sum(axis=-2)
-        terms = jax.lax.optimization_barrier(folded)
+        terms = stored(folded)
     return terms.sum(axis=-1)
 
 

@@ -10,21 +10,24 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, PRNGKeyArray
 
+from .arrays import stored
+
 # 2**32 over the golden ratio. Its multiples spread evenly.
 GOLDEN = np.uint32(2654435769)
 # The independent streams of one key.
-PARTNERS, NEIGHBOURS, PRIOR, POSITIONS, OFFSETS, AXES = range(6)
+PARTNERS, NEIGHBOURS, PRIOR, POSITIONS, OFFSETS, AXES = STREAMS = range(6)
 
 
 def evenly_spread(key: PRNGKeyArray, stream: int, size: int) -> Array:
     """Numbers in [0, 1), each of them uniform, that together leave no large gap."""
-    return _fraction(_word(key, stream, 0) + GOLDEN * jnp.arange(size, dtype=jnp.uint32))
+    return _fraction(_words(key, stream)[0] + GOLDEN * jnp.arange(size, dtype=jnp.uint32))
 
 
 def white_noise(key: PRNGKeyArray, stream: int, shape: tuple[int, ...]) -> Array:
     """Uniform noise of unit variance. A momentum sums many steps' noise, which makes it normal."""
     count = jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape)
-    words = _mix(count * (_word(key, stream, 0) | 1) + _word(key, stream, 1))
+    stride, first = _words(key, stream)
+    words = _mix(count * (stride | 1) + first)
     return (_fraction(words) - 0.5) * 12**0.5
 
 
@@ -33,11 +36,12 @@ def normal_noise(key: PRNGKeyArray, stream: int, shape: tuple[int, ...]) -> Arra
     return jax.random.normal(jax.random.fold_in(key, stream), shape, jnp.float32)
 
 
-def _word(key: PRNGKeyArray, stream: int, place: int) -> Array:
-    word = jnp.uint32(2 * stream + place + 1) * GOLDEN
+def _words(key: PRNGKeyArray, stream: int) -> Array:
+    """A stream's two seeds."""
+    words = np.arange(1, 2 * len(STREAMS) + 1, dtype=np.uint32) * GOLDEN
     for part in jax.random.key_data(key):
-        word = _mix(word ^ part)
-    return word
+        words = _mix(words ^ part)
+    return stored(words)[2 * stream : 2 * stream + 2]
 
 
 def _mix(word: Array) -> Array:

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from .arrays import constant, inner, namespace
+from .arrays import constant, inner, namespace, stored
 from .config import Config
 from .decoder import Latent, Params
 from .likelihood import is_edge, softplus
@@ -92,7 +92,8 @@ def _neighbour_prior(z: Array, pairs: Pairs, config: Config) -> Array:
     listed = pairs.listed
     stride = min(int(HEAVIEST_EDGE / config.edge_prior), len(listed.node))
     if pairs.sampled and stride > 1 and not config.non_edge_prior:
-        rows = jnp.arange(0, len(listed.node), stride) + (pairs.phase * stride).astype(jnp.int32)
+        first = (pairs.phase * stride).astype(jnp.int32)
+        rows = stored(first + jnp.arange(0, len(listed.node), stride))
         inside, listed = rows[:, None] < len(listed.node), take(listed, rows)
         listed = listed._replace(multiplicity=stride * inside * listed.multiplicity)
     product = inner(take(own, listed.node), take(other, listed.partner))

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, PRNGKeyArray
 
-from netembed.model.arrays import matmul
+from netembed.model.arrays import matmul, stored
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, Params, init_hidden
 from netembed.model.likelihood import log_likelihood
@@ -114,7 +114,7 @@ def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> t
 
     rate, share = config.at("learning_rate", state.steps), jnp.float32(1)
     if config.adaptive:
-        rate, share = rate * settling(state), penalty_share(state)
+        rate, share = stored(jnp.stack([rate * settling(state), penalty_share(state)]))
     params, learner = learn(state.params, state.learner, theta_slope, network, config, rate, share)
     state = state._replace(params=params, learner=learner, steps=state.steps + 1)
     return state, Info(kinetic_temperature(state, network), value)

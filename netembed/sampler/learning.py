@@ -12,6 +12,7 @@ import numpy as np
 import optax
 from jaxtyping import Array, Float
 
+from netembed.model.arrays import stored
 from netembed.model.config import Config
 from netembed.model.decoder import Params, first_layer, with_first_layer
 from netembed.model.network import Network
@@ -94,6 +95,7 @@ def learn(
     bounds = BOUNDS | {"log_spread": (least_log_spread(network), BOUNDS["log_spread"][1])}
     moved |= {name: jnp.clip(moved[name], *bounds[name]) for name in bounds if name in moved}
     if uses_newton(config):
+        moved = stored(moved)
         side_effect = _dot(learner.level_slope, optax.tree.sub(moved, params))
         moved["level"] += LEVEL_PACE * jnp.maximum(shortfall, -1) - side_effect
     return moved, learner._replace(squares=squares)
@@ -137,9 +139,10 @@ def _newton_step(
     low, high = jnp.array([(-1.0, 1.0), *(BOUNDS[name] for name in SHAPE)]).T
     stuck = jnp.where(slope < 0, value <= low, value >= high) | (~free & (jnp.arange(3) > 0))
     damping = np.eye(3, dtype=np.float32) * (DAMPING + 0.01 * information + 1e6 * stuck)
-    change = _solve(information + damping, slope)
+    change = _solve(*stored((information + damping, slope)))
     change *= NEWTON_PACE * rate
-    return change / jnp.maximum(1, jnp.max(jnp.abs(change) / jnp.float32(NEWTON_REACH)))
+    excess = jnp.max(jnp.abs(change) / jnp.float32(NEWTON_REACH))
+    return stored(change / jnp.maximum(1, excess))
 
 
 def _dot(a: Any, b: Any) -> Array:

@@ -1,5 +1,7 @@
 """A sparse matrix times a dense one, on threads. SciPy's own product uses a single core."""
 
+import math
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -13,7 +15,8 @@ class RowBlocks:
 
     def __init__(self, matrix: sp.csr_array) -> None:
         self.size = matrix.shape[0]
-        parts = [slice(start, start + ROWS) for start in range(0, self.size, ROWS)]
+        height = math.ceil(self.size / math.ceil(self.size / ROWS))
+        parts = [slice(start, start + height) for start in range(0, self.size, height)]
         self.blocks = [(rows, matrix[rows]) for rows in parts]
 
     def product(
