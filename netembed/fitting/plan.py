@@ -29,7 +29,7 @@ class Effort(NamedTuple):
 WORK = (1e5, 3e5, 5.5e5, 3e6, 1.4e7)
 EFFORTS = {
     "quick": Effort(2, 3, (130, 130, 130, 130, 43), None),
-    "standard": Effort(2, 6, (1080, 540, 195, 195, 90), (144, 106, 24, 24, 8)),
+    "standard": Effort(2, 6, (1080, 540, 270, 270, 90), (144, 106, 24, 24, 8)),
     "thorough": Effort(4, 12, (4000, 4000, 2000, 2000, 667), (800, 800, 200, 200, 67)),
 }
 # The share of the patience, and of a quick fit's draws, that is left at each amount.
@@ -38,8 +38,9 @@ HASTE = (1, 1, 1, 1, 1 / 3)
 PATIENCE = 4
 # Above this mean degree the gradient's noise slows the chains, so they are given longer.
 DENSE, MOST_DENSER = 60, 3.0
-# Above this mean degree the start's filter crosses the graph in fewer rounds, down to half.
-SPARSE = 16
+# Above this mean degree a graph is crossed in fewer steps. Its start and its warm-up are cut, down
+# to these shares.
+SPARSE, BRISKEST_START, BRISKEST_WARMUP = 16, 0.5, (1, 1, 0.72, 0.72, 1)
 # The steps by which the warm-up may go on while the dimension is in doubt.
 MORE_WARMUP = 150
 # A round has the first number of steps, or up to the second once there are enough rounds.
@@ -110,7 +111,9 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
     # A listed pair costs about as much as three of the others.
     work = len(network.present) * network.n_partners + 3 * PER_RUN * len(network.runs.size)
     chains = config.chains or asked.chains
-    warmup = config.warmup or round(_by_work(work, asked.warmup))
+    brisk = min(math.sqrt(SPARSE / degree), 1)
+    share = max(brisk, _by_work(work, BRISKEST_WARMUP))
+    warmup = config.warmup or round(share * _by_work(work, asked.warmup))
 
     ess, haste = _by_work(work, asked.ess) if asked.ess else 0, _by_work(work, HASTE)
     denser = np.clip(degree / DENSE, 1, MOST_DENSER)
@@ -122,7 +125,7 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
     column = 4 * chains * n
     plan = Plan(
         chains,
-        round(asked.start_rounds * np.clip((SPARSE / degree) ** 0.5, 0.5, 1)),
+        round(asked.start_rounds * max(brisk, BRISKEST_START)),
         warmup,
         warmup + MORE_WARMUP if ess and not config.warmup else warmup,
         # A tiny graph's axes drift quickly, and cost little to put in order.

@@ -19,9 +19,9 @@ WIDTH, DRAWS = 128, 8
 # A landmark's kernel reaches this share of the nodes.
 REACH = 0.01
 # Each round averages over two steps of a walk and evens out the spectrum; a longer walk follows.
-ROUNDS, LAST_STEPS = 3, 4
+ROUNDS, LAST_STEPS = 3, 6
 # The weights of the kernel itself and of the degrees, beside the averaged kernel's 1.
-KERNEL_WEIGHT, DEGREE_WEIGHT = 0.5, 0.17
+KERNEL_WEIGHT, DEGREE_WEIGHT = 0.35, 0.17
 
 
 def features(result: Result, width: int = WIDTH) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import netembed as ne
 from netembed.fitting import plan
-from netembed.graph.generators import planted
+from netembed.graph.generators import planted, planted_sparse
 from netembed.model.network import prepare
 
 KARATE = ne.datasets.karate()
@@ -23,6 +23,17 @@ def test_chains_that_mix_slowly_go_on_to_the_limit():
     result = ne.fit(KARATE, config=config)
     assert result.diagnostics.ess < planned(config).ess
     assert result.config.draws == planned(config).most_draws
+
+
+def test_a_dense_graph_gets_a_shorter_start_and_warm_up_than_a_sparse_one():
+    config = ne.Config()
+    sparse, dense = (
+        plan.make_plan(prepare(graph, config, pad=True), config, "standard", None)
+        for graph in (planted_sparse("distance", 12_000, 2, degree).graph for degree in (10, 50))
+    )
+    assert sparse.warmup * 0.7 < dense.warmup < sparse.warmup * 0.8
+    assert sparse.start_rounds / 2 <= dense.start_rounds < sparse.start_rounds
+    assert dense.ess == sparse.ess
 
 
 def test_counts_that_are_given_are_kept():
