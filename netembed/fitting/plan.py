@@ -32,7 +32,7 @@ EFFORTS = {
     "standard": Effort(2, 6, (1080, 540, 270, 270, 90), (144, 106, 24, 24, 8)),
     "thorough": Effort(4, 12, (4000, 4000, 2000, 2000, 667), (800, 800, 200, 200, 67)),
 }
-# The share of the patience, and of a quick fit's draws, that is left at each amount.
+# The share that is left at each amount of the patience, a round's draws and a quick fit's draws.
 HASTE = (1, 1, 1, 1, 1 / 3)
 # The chains give up at this multiple of the fewest draws that could be enough, or sooner if large.
 PATIENCE = 4
@@ -47,7 +47,7 @@ MORE_WARMUP = 150
 ROUND_STEPS, MIN_ROUNDS, ENOUGH_ROUNDS, MAX_ROUNDS = (10, 15), 8, 13, 50
 # Convergence is judged each time that the draws have grown by this factor.
 GROWTH = 1.2
-THIN, QUICK_THIN, MIN_DRAWS = 8, 4, 10
+THIN, QUICK_THIN, MIN_DRAWS, ROUND_DRAWS = 8, 4, 10, 6
 # The most candidate dimensions that a fit raises its own ceiling to.
 MAX_CEILING = 64
 
@@ -65,6 +65,7 @@ class Plan:
     least_draws: int
     most_draws: int
     thin: int
+    round_draws: int
     bytes_per_draw: tuple[int, int]  # over all chains: for each dimension, and besides
     max_bytes: float
 
@@ -134,6 +135,7 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
         config.draws or least,
         config.draws or most,
         thin,
+        round(haste * ROUND_DRAWS),
         (column, column * (count_offsets(network, config) + units)),
         config.max_draws_gb * 1e9,
     )

@@ -22,8 +22,6 @@ from .sharding import ShardedChains
 from .start import spectral_start
 from .warmup import Warmup, count_steps
 
-DRAWS_PER_ROUND = 6
-
 
 class Snapshot(NamedTuple):
     """All that a run needs in order to go on."""
@@ -108,7 +106,7 @@ class Run:
 
     def _draw(self) -> None:
         plan = self.plan.within_memory(self.dim)
-        count = min(DRAWS_PER_ROUND, plan.next_judgement(len(self.draws) + 1) - len(self.draws))
+        count = min(plan.round_draws, plan.next_judgement(len(self.draws) + 1) - len(self.draws))
         for number in range(count):
             self.chains.advance(plan.thin)
             if number == 0:

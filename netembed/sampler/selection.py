@@ -6,7 +6,7 @@ import numpy as np
 
 from netembed.model.config import Config
 
-# The shares of the warm-up at which the floor on the number of dimensions starts to fall, and goes.
+# The floor on the number of dimensions falls from this share of the warm-up, and is gone by that.
 OPENS, CLOSES = 0.28, 0.8
 
 

@@ -43,7 +43,7 @@ def assert_resumes(monkeypatch, whole, first_round, **options):
 
 
 @pytest.mark.parametrize("to_file", [False, True])
-@pytest.mark.parametrize("stop", [7, 16])
+@pytest.mark.parametrize("stop", [7, 14])
 def test_ctrl_c_keeps_the_work(monkeypatch, tmp_path, whole, stop, to_file):
     path = tmp_path / "work.npz" if to_file else None
     after_round(monkeypatch, stop, lambda: signal.raise_signal(signal.SIGINT))
