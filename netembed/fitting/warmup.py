@@ -37,7 +37,7 @@ class Warmup:
             wanted = select_dimension(importance, information, self.config)
             if self.config.adaptive:
                 wanted = max(wanted, safe_cut(information, self.config))
-        floor = fewest_dimensions(self.config.max_dim, (done + steps) / self.plan.warmup, self.dim)
+        floor = fewest_dimensions(self.config.max_dim, done + steps, self.plan.warmup, self.dim)
         return min(self.dim, max(self.dim if wanted is None else wanted, floor))
 
     def after_round(self, history: list[History], keep: int) -> None:

@@ -17,14 +17,13 @@ from netembed.model.pairs import sample_pairs
 from netembed.model.prior import log_prior, prior_curvature
 
 from .learning import Learner, init_learner, learn
+from .selection import opening_span
 from .sghmc import Motion, at_rest, sghmc_step
 
 # The share of its learning rate that θ keeps after an adaptive warm-up.
 SETTLED_RATE = 0.2
 # The share of the penalty that the kept dimensions go on bearing.
 RELAXED = 0.2
-# The shares of the warm-up before the penalty sets in, and over which it rises to full strength.
-ONSET, RISE = 0.2, 0.28
 # An adaptive chain is at its full temperature after so many steps, or half of the warm-up.
 THAW_STEPS = 80
 # Up to this many nodes a cold chain overfits, and keeps false dimensions.
@@ -177,9 +176,10 @@ def penalty_share(state: State) -> Array:
 
     At full strength the penalty would bias the dimensions that it has kept.
     """
-    progress = state.steps / state.warmup
-    onset = jnp.clip(THAW_STEPS / 3 / state.warmup, ONSET, 0.7)
-    return jnp.clip((progress - onset) / RISE, 0, 1) * jnp.clip((0.9 - progress) / 0.2, RELAXED, 1)
+    span = opening_span(state.warmup)
+    onset = jnp.clip(0.15 * span, THAW_STEPS / 3, 0.7 * state.warmup)
+    rise = jnp.clip((state.steps - onset) / (0.2 * span), 0, 1)
+    return rise * jnp.clip((0.9 - state.steps / state.warmup) / 0.2, RELAXED, 1)
 
 
 def kinetic_temperature(state: State, network: Network) -> Array:

@@ -1,13 +1,17 @@
 """Choosing the number of dimensions from I_j or G_j."""
 
 import math
+from typing import Any
 
 import numpy as np
 
+from netembed.model.arrays import namespace
 from netembed.model.config import Config
 
-# The floor on the number of dimensions falls from this share of the warm-up, and is gone by that.
-OPENS, CLOSES = 0.28, 0.8
+# The part of the warm-up over which the floor on the number of dimensions falls to 0.
+OPENS, CLOSES = 0.2, 0.8
+# A warm-up of fewer steps than the first opens at the pace of one up to the second times as long.
+UNHURRIED, MOST_SLOWER = 270, 1.4
 
 
 def importance_threshold(importance: np.ndarray, information: np.ndarray, config: Config) -> float:
@@ -37,13 +41,18 @@ def safe_cut(information: np.ndarray, config: Config) -> int:
     return int(np.sum(hoped_for[:-1] > config.min_information))
 
 
-def fewest_dimensions(candidates: int, progress: float, in_play: int = 0) -> int:
-    """How far the dimensions may have been cut by this share of the warm-up.
+def opening_span(warmup: Any) -> Any:
+    """The steps that time the penalty's rise and the first cuts. Hurrying them loses dimensions."""
+    return namespace(warmup).clip(UNHURRIED, warmup, MOST_SLOWER * warmup)
+
+
+def fewest_dimensions(candidates: int, steps: int, warmup: int, in_play: int) -> int:
+    """How far the dimensions may have been cut after so many of the warm-up's steps.
 
     The rest take up what a dropped one held, and the fewer they are the longer that takes. So the
     floor's reciprocal rises at a steady pace, and one cut takes a quarter of those `in_play`.
     """
-    if progress >= CLOSES:
+    if steps / warmup >= CLOSES:
         return 0
-    elapsed = max(progress - OPENS, 0) / CLOSES
+    elapsed = max(steps / opening_span(warmup) - OPENS, 0) / (CLOSES - OPENS)
     return max(round(1 / (1 / candidates + elapsed)), 3 * in_play // 4)
