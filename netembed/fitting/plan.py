@@ -112,7 +112,8 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
     # A listed pair costs about as much as three of the others.
     work = len(network.present) * network.n_partners + 3 * PER_RUN * len(network.runs.size)
     chains = config.chains or asked.chains
-    brisk = min(math.sqrt(SPARSE / degree), 1)
+    # A large graph's warm-up is short already: any less, and the link's shape may not settle.
+    brisk = min(math.sqrt(SPARSE / degree), 1) if n < LARGE else 1
     share = max(brisk, _by_work(work, BRISKEST_WARMUP))
     warmup = config.warmup or round(share * _by_work(work, asked.warmup))
 
