@@ -38,7 +38,7 @@ def normal_noise(key: PRNGKeyArray, stream: int, shape: tuple[int, ...]) -> Arra
 
 def _words(key: PRNGKeyArray, stream: int) -> Array:
     """A stream's two seeds."""
-    words = np.arange(1, 2 * len(STREAMS) + 1, dtype=np.uint32) * GOLDEN
+    words = jnp.asarray(np.arange(1, 2 * len(STREAMS) + 1, dtype=np.uint32) * GOLDEN)
     for part in jax.random.key_data(key):
         words = _mix(words ^ part)
     return stored(words)[2 * stream : 2 * stream + 2]
