@@ -59,7 +59,7 @@ class Estimator(NamedTuple):
         """(..., m) probabilities of (m, 2) row numbers, with the term for shared neighbours."""
         if self.paths is None:
             return chances
-        return self.closure.applied(chances, self.paths.between(rows))
+        return self.closure.applied(chances, self.paths.between(rows), self.paths.degrees(*rows.T))
 
     def closed_across(
         self, chances: np.ndarray, rows: np.ndarray, columns: np.ndarray
@@ -67,7 +67,8 @@ class Estimator(NamedTuple):
         """`closed` for a (rows, columns) array."""
         if self.paths is None:
             return chances
-        return self.closure.applied(chances, self.paths.across(rows, columns))
+        degrees = self.paths.degrees(rows[:, None], columns)
+        return self.closure.applied(chances, self.paths.across(rows, columns), degrees)
 
 
 _estimators: WeakKeyDictionary[Result, Estimator] = WeakKeyDictionary()
@@ -126,7 +127,7 @@ def _fit_estimator(result: Result) -> Estimator:
     log_odds = _shrunk(moments, draws, trend)
     # Weighing the draws by 1 / q takes an edge's own evidence out. A non-edge has next to none.
     unseen = np.where(linked, -np.log(moments.odds_against), log_odds - trend.shift)
-    cases = Cases(linked, weight, paths.between(rows), log_odds, unseen)
+    cases = Cases(linked, weight, paths.between(rows), paths.degrees(*rows.T), log_odds, unseen)
     closure = fit_closure(cases, graph.n_edges)
     return Estimator(trend, closure, paths if closure.power else None)
 

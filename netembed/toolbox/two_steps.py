@@ -11,6 +11,7 @@ from netembed.graph.core import Graph
 
 # Pairs are looked up this many at a time, which bounds the memory that their neighbours take.
 BATCH = 2048
+Degrees = tuple[np.ndarray, np.ndarray]
 
 
 class TwoSteps:
@@ -36,6 +37,10 @@ class TwoSteps:
         left = sp.csr_array(steps, (len(rows), len(middle)))
         return (left @ sp.csc_array(onward, (len(middle), len(columns)))).toarray()
 
+    def degrees(self, first: np.ndarray, second: np.ndarray) -> Degrees:
+        """The number of steps that leave each of `first`, and that enter each of `second`."""
+        return self._leaving.count[first], self._entering.count[second]
+
     def sample(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """(m, 2) ends of random paths, and the (m,) number of such pairs that each stands for."""
         ends = np.cumsum(self._entering.count * self._weight * self._leaving.count)
@@ -48,7 +53,7 @@ class TwoSteps:
 
     def _between(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         total = np.empty(len(first))
-        ahead = self._leaving.count[first] <= self._entering.count[second]
+        ahead = np.less_equal(*self.degrees(first, second))
         total[ahead] = self._shared(self._leaving, first[ahead], self._entering, second[ahead])
         total[~ahead] = self._shared(self._entering, second[~ahead], self._leaving, first[~ahead])
         return total

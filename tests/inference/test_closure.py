@@ -21,14 +21,19 @@ def coauthors():
     return split, ne.fit(split.train, dim=2, effort="quick", progress=False)
 
 
-def planted_cases(power, size=100_000):
+def planted_cases(power, by_degree=0.0, size=100_000):
     rng = np.random.default_rng(0)
     shared, log_odds = (
         rng.exponential(0.1, size) * (rng.random(size) < 0.1),
         rng.normal(-4, 1, size),
     )
-    linked = rng.random(size) < expit(log_odds + power * np.log1p(shared / UNIT))
-    return Cases(linked, np.ones(size), shared, log_odds, log_odds)
+    degrees = tuple(rng.geometric(0.2, (2, size)))
+    truth = (
+        log_odds + power * np.log1p(shared / UNIT) + by_degree * np.log(np.add(degrees, 0.5)).sum(0)
+    )
+    return Cases(
+        rng.random(size) < expit(truth), np.ones(size), shared, degrees, log_odds, log_odds
+    )
 
 
 def test_the_regression_matches_scikit_learn():
@@ -41,12 +46,15 @@ def test_the_regression_matches_scikit_learn():
     assert weight @ expit(design[0] + level_for(7, design[0], weight)) == pytest.approx(7, abs=0.01)
 
 
-def test_a_planted_power_is_recovered_and_the_sum_kept():
-    cases = planted_cases(0.5)
+@pytest.mark.parametrize("by_degree", [0, -0.2])
+def test_planted_powers_are_recovered_and_the_sum_kept(by_degree):
+    cases = planted_cases(0.5, by_degree)
     closure = fit_closure(cases, cases.linked.sum())
     # About 2,000 edges with terms near 4.5, against as many without, give an error of 0.01.
     assert closure.power == pytest.approx(0.5, abs=0.04)
-    total = closure.applied(expit(cases.log_odds), cases.shared).sum()
+    # The log degrees' sum spreads by 1, so that 2,500 edges leave an error of 0.02.
+    assert closure.degree_power == pytest.approx(by_degree, abs=0.08)
+    total = closure.applied(expit(cases.log_odds), cases.shared, cases.degrees).sum()
     assert total == pytest.approx(cases.linked.sum(), rel=1e-3)
 
 
@@ -83,6 +91,14 @@ def test_intervals_searches_and_the_sum_follow_the_term(coauthors, every_pair):
     pairs = missing[["source", "target"]]
     assert np.allclose(ne.edge_interval(result, pairs), missing[["low", "high"]].T)
     assert (ne.edge_interval(result, pairs, shared_neighbours=False)[1] < missing["high"]).all()
+
+
+def test_the_term_leaves_nodes_of_low_and_high_degree_their_edges(coauthors, every_pair):
+    _, result = coauthors
+    expected, degree = every_pair(result).sum(axis=1), result.graph.degree
+    for nodes in np.array_split(np.argsort(degree), 3):
+        # A count of independent edges has a variance of at most its mean.
+        assert abs(expected[nodes].sum() - degree[nodes].sum()) < 4 * degree[nodes].sum() ** 0.5
 
 
 def test_the_sample_of_pairs_counts_them_without_bias(coauthors):
