@@ -15,8 +15,9 @@ from netembed.toolbox.two_steps import TwoSteps
 def coauthors():
     """A split and a fit of small cliques of random members, which no few dimensions hold."""
     rng, graph = np.random.default_rng(0), nx.empty_graph(300)
-    for _ in range(170):
-        graph.update(nx.complete_graph(rng.choice(300, 4, replace=False).tolist()))
+    shares = rng.dirichlet(np.full(300, 2))
+    for size in rng.choice([2, 3, 4, 7], 200):
+        graph.update(nx.complete_graph(rng.choice(300, size, replace=False, p=shares).tolist()))
     split = ne.evaluation.split_links(ne.as_graph(graph), 0.15, seed=0)
     return split, ne.fit(split.train, dim=2, effort="quick", progress=False)
 
