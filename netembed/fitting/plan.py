@@ -26,7 +26,7 @@ class Effort(NamedTuple):
 
 # The pairs that one step reads. On a small graph compiling takes longer than running, so it is
 # given more. On a large one, so many edges soon settle the decoder.
-WORK = (1e5, 3e5, 5.5e5, 3e6, 1.4e7)
+WORK = (1e5, 2.8e5, 5e5, 2.8e6, 1.3e7)
 EFFORTS = {
     "quick": Effort(2, 3, (130, 130, 130, 130, 43), None),
     "standard": Effort(2, 6, (1080, 540, 270, 270, 90), (144, 106, 24, 24, 8)),

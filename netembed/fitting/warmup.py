@@ -12,9 +12,9 @@ from .result import History
 FRESH = 0.5
 # The share of the planned warm-up that the chains need in order to settle after a drop.
 SETTLING = 0.1
-# A dimension may be a trace of the start, which fades slowly. It is in doubt under the first
-# multiple of the threshold, and under the second if the mean is `DWARFED` times as strong.
-CLEAR, DWARFED = (1.1, 1.6), 2.5
+# A dimension may be a trace of the start, which fades slowly beside strong ones. It is in doubt
+# under this multiple of the threshold, if the mean is `DWARFED` times as strong.
+CLEAR, DWARFED = 1.6, 2.5
 
 
 class Warmup:
@@ -59,7 +59,7 @@ class Warmup:
         if self.fixed_dim is not None or not self.dim:
             return True
         information, needed = self.evidence[1, : self.dim], self.config.min_information
-        doubtful = np.clip(information.mean() / DWARFED, *np.multiply(CLEAR, needed))
+        doubtful = np.clip(information.mean() / DWARFED, needed, CLEAR * needed)
         return information.min() > doubtful and self.next_dimension(history, 0) == self.dim
 
 

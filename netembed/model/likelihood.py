@@ -34,6 +34,13 @@ def log_likelihood(
     Tied outputs count each pair once, and add the likelihood of an edge's direction and weight.
     Where a non-edge has a weight, its `share`, below 1, the odds are raised to match.
     """
+    return jnp.add(*likelihood_parts(params, latent, pairs, config))
+
+
+def likelihood_parts(
+    params: Params, latent: Latent, pairs: Pairs, config: Config
+) -> tuple[Array, Array]:
+    """Every pair charged as a non-edge, and what the listed pairs add to that."""
     rows = features(params, latent, config)
     tied = config.output == "tied"
     own, other = (
@@ -46,12 +53,11 @@ def log_likelihood(
     def listed(params: Params, a: Features, b: Features, pair: Listed) -> Array:
         return as_listed(params, score(params, a, b), pair)
 
-    # Every pair is first charged as a non-edge; the listed ones then take that back.
-    theta = pairwise_params(params)
-    total = sum_over_partners(unlisted, theta, own, other, pairs)
+    theta, weight = pairwise_params(params), config.likelihood_weight * (0.5 if tied else 1.0)
+    by_partners = sum_over_partners(unlisted, theta, own, other, pairs)
     # A listed pair's distance needs no squared lengths, whose zero gradient would cost a scatter.
-    total += sum_over_listed(listed, theta, own._replace(square=None), other, pairs)
-    return config.likelihood_weight * (0.5 if tied else 1.0) * total
+    by_listed = sum_over_listed(listed, theta, own._replace(square=None), other, pairs)
+    return weight * by_partners, weight * by_listed
 
 
 def as_non_edge(scores: Scores, share: Array) -> Array:

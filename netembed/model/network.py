@@ -20,14 +20,17 @@ ABSENT, FORWARD, BACKWARD, MUTUAL = 1, 2, 4, 8
 GROUP = 64
 # Groups double in size while that leaves the first number of them, up to the second of nodes.
 LEAST_GROUPS, LARGE_GROUP = 32, 256
-# A step reads all the neighbours of a node that has few, and one in STRIDE of a hub's.
-FEW_NEIGHBOURS, STRIDE = 8, 8
-# It reads them so many at a time, which share the cost of updating their node.
+# A step reads a node's neighbours in runs of so many, which share the cost of updating the node.
 PER_RUN = 4
+# The square of a node's number of runs is its degree times its partners, over this. Reading fewer
+# would shake the node, unless the partners' noise has made it heavy.
+SHAKE = 384
+# A step reads at least one in so many of a hub's neighbours.
+LONGEST_STRIDE = 16
 # Up to these sizes a step reads every pair, or every edge.
 FEW_NODES, FEW_PAIRS = 384, 4096
 # An average node has so many places in the partners' lottery. They grow as this power of the
-# degree, since a hub's pairs saturate.
+# degree, since its pairs saturate, and in step with it where a hub's share prevents that.
 TICKETS, TICKET_POWER = 4, 0.7
 # From this size a denser graph makes do with the fewest partners.
 MANY_NODES = 8192
@@ -56,6 +59,7 @@ class Network:
     present: Any  # (nodes,) 0 for padding
     side: Any  # (nodes,) a pair counts only if its nodes' sides differ
     degree: Any  # (nodes,) the number of listed pairs
+    stride: Any  # (nodes,) a step reads one in so many of a node's listed pairs
     node: Any  # (listed,) the first node of each listed pair
     partner: Any  # (listed,) the second
     states: Any  # (listed,) the states that the data allow; None if all are undirected edges
@@ -103,9 +107,9 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
 
     n_partners = min(config.partners or _choose_partners(size(n), listed.nnz / n), size(n))
     # With room for every node, each is drawn exactly once, padding and all.
-    tickets = np.ones(size(n), int)
+    tickets, share = np.ones(size(n), int), non_edge_shares(graph, config)
     if n_partners < size(n):
-        claim = degree**TICKET_POWER
+        claim = degree**TICKET_POWER * (share / share.min()) ** (1 - TICKET_POWER)
         tickets = np.maximum(np.rint(TICKETS * claim / max(claim.mean(), 1)), 1).astype(int)
     lottery = np.repeat(np.arange(len(tickets)), tickets)
 
@@ -119,11 +123,13 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
 
     # Sampling edges adds noise that only an adaptive mass absorbs, and saves little on few edges.
     exact = not config.adaptive or n_partners == size(n) or listed.nnz <= FEW_PAIRS
-    runs = _cut_into_runs(listed.indptr, not exact)
+    run_counts = -(-degree // PER_RUN) if exact else _count_runs(degree, n_partners)
+    runs, stride = _cut_into_runs(listed.indptr, run_counts), degree / PER_RUN / run_counts.clip(1)
     return Network(
         present=by_node(np.ones(n), np.float32),
         side=by_node(side, np.int32),
         degree=by_node(degree, np.float32),
+        stride=_padded(stride.clip(1).astype(np.float32), size(n), 1),
         node=by_pair(np.repeat(np.arange(n, dtype=np.int32), degree)),
         partner=by_pair(listed.indices.astype(np.int32)),
         states=by_pair(states),
@@ -138,7 +144,7 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         n_listed=np.int32(listed.nnz),
         n_edges=np.float32(max(n_linked / 2, 1)),
         density=np.float32(density),
-        share=_padded(non_edge_shares(graph, config).astype(np.float32), size(n), 1),
+        share=_padded(share.astype(np.float32), size(n), 1),
         n_partners=n_partners,
         directed=graph.directed and tied,
         in_pieces=tied and jax.default_backend() == "cpu",
@@ -182,10 +188,13 @@ def _choose_partners(n: int, mean_degree: float) -> int:
     return 128 if mean_degree > 100 else 64 if n <= 512 or mean_degree > dense else 32
 
 
-def _cut_into_runs(row_starts: np.ndarray, sample: bool) -> Runs:
+def _count_runs(degree: np.ndarray, n_partners: int) -> np.ndarray:
+    whole, wanted = degree / PER_RUN, np.sqrt(degree * (n_partners / SHAKE))
+    return np.ceil(np.clip(wanted, whole / LONGEST_STRIDE, whole)).astype(int)
+
+
+def _cut_into_runs(row_starts: np.ndarray, runs: np.ndarray) -> Runs:
     degree = np.diff(row_starts).astype(np.int64)
-    read = np.minimum(degree, np.maximum(FEW_NEIGHBOURS, degree // STRIDE)) if sample else degree
-    runs = -(-read // PER_RUN)
     node = np.repeat(np.arange(len(degree)), runs)
     rank = np.arange(len(node)) - (np.cumsum(runs) - runs)[node]
     start = row_starts[node] + rank * degree[node] // runs[node]

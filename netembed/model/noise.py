@@ -20,7 +20,12 @@ PARTNERS, NEIGHBOURS, PRIOR, POSITIONS, OFFSETS, AXES = STREAMS = range(6)
 
 def evenly_spread(key: PRNGKeyArray, stream: int, size: int) -> Array:
     """Numbers in [0, 1), each of them uniform, that together leave no large gap."""
-    return _fraction(_words(key, stream)[0] + GOLDEN * jnp.arange(size, dtype=jnp.uint32))
+    return golden_spread(size, _words(key, stream)[0])
+
+
+def golden_spread(size: int, first: Array | int = 0) -> Array:
+    """Numbers in [0, 1) that leave no large gap, from the 32-bit word `first` on."""
+    return _fraction(first + GOLDEN * jnp.arange(size, dtype=jnp.uint32))
 
 
 def white_noise(key: PRNGKeyArray, stream: int, shape: tuple[int, ...]) -> Array:

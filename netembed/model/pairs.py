@@ -9,7 +9,7 @@ from jaxtyping import Array, PRNGKeyArray
 
 from .arrays import in_lanes, stored
 from .network import GROUP, LARGE_GROUP, LEAST_GROUPS, PER_RUN, Network
-from .noise import NEIGHBOURS, PARTNERS, PRIOR, evenly_spread
+from .noise import NEIGHBOURS, PARTNERS, PRIOR, evenly_spread, golden_spread
 from .shares import pair_share
 
 MAX_EXACT_NODES = 10_000
@@ -69,11 +69,14 @@ def all_pairs(network: Network) -> Pairs:
     )
 
 
-def sample_pairs(key: PRNGKeyArray, network: Network) -> Pairs:
+def sample_pairs(key: PRNGKeyArray, network: Network, turn: Array | None = None) -> Pairs:
     """A stratified sample: some neighbours for each node, and some partners for each group.
 
     In a sum over it, a node's gradient comes from its own pairs alone. That is unbiased for first
     derivatives, and needs no scatter; use `all_pairs` for second ones.
+
+    With `turn`, a count of the steps, each node's neighbours are read in rotation, so that their
+    errors cancel within a few steps.
     """
     n = len(network.present)
     groups = -(-n // _group_size(n))
@@ -82,7 +85,7 @@ def sample_pairs(key: PRNGKeyArray, network: Network) -> Pairs:
     ticket = ((rank + evenly_spread(key, PARTNERS, groups)[:, None]) * spacing).astype(jnp.int32)
     partners = take(network.lottery, jnp.minimum(ticket, network.lottery_size - 1))
     return Pairs(
-        _sample_listed(key, network),
+        _sample_listed(key, network, turn),
         evenly_spread(key, PRIOR, 1)[0],
         partners,
         spacing * take(network.per_ticket, partners),
@@ -114,12 +117,17 @@ def take(tables: Any, rows: Any) -> Any:
     return jax.tree.map(from_one, tables)
 
 
-def _sample_listed(key: PRNGKeyArray, network: Network) -> Listed:
+def _sample_listed(key: PRNGKeyArray, network: Network, turn: Array | None) -> Listed:
     """Evenly spaced pairs from every run. A short run is read whole, and leaves places unused."""
     node, start, size = (part[:, None] for part in network.runs)
     rank = jnp.arange(PER_RUN, dtype=jnp.float32)
     spacing = jnp.maximum(jnp.float32(size) / PER_RUN, 1)
-    within = (rank + evenly_spread(key, NEIGHBOURS, len(size))[:, None]) * spacing
+    if turn is None:
+        phase = evenly_spread(key, NEIGHBOURS, len(size))[:, None]
+    else:
+        phase = golden_spread(len(size))[:, None] + jnp.float32(turn) / spacing
+        phase -= jnp.floor(phase)
+    within = (rank + phase) * spacing
     place = start + jnp.minimum(within.astype(jnp.int32), size - 1)
     return listed_at(network, stored(place), jnp.where(rank < size, spacing, 0), node)
 

@@ -9,11 +9,11 @@ from jaxtyping import Array, Float, PRNGKeyArray
 from netembed.model.arrays import matmul, stored
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, Params, init_hidden
-from netembed.model.likelihood import log_likelihood
+from netembed.model.likelihood import likelihood_parts
 from netembed.model.network import Network
 from netembed.model.noise import OFFSETS, POSITIONS, normal_noise, white_noise
 from netembed.model.outputs import count_offsets, init_output
-from netembed.model.pairs import sample_pairs
+from netembed.model.pairs import Pairs, sample_pairs
 from netembed.model.prior import log_prior, prior_curvature
 from netembed.model.shares import HUB
 
@@ -32,6 +32,9 @@ TINY = 512
 # The gradient's noise may add this multiple of a hub's curvature to its mass. Any heavier, it would
 # lag behind the decoder.
 HEAVIEST_HUB = 40.0
+# Neighbours that are read in rotation make errors that soon cancel. They count as noise only after
+# division by this power of the stride, which is about the heat that they do leave.
+ROTATION_POWER = 0.75
 # No healthy chain's momentum comes near this multiple of its temperature.
 RUNAWAY = 1e4
 
@@ -100,29 +103,40 @@ def init(
 def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> tuple[State, Info]:
     """Advance z and θ once. `config` is static; everything else may be traced or batched."""
     # The pairs and the noise come from different streams of the key.
-    pairs = sample_pairs(key, network)
-
-    def log_density(params: Params, latent: Latent) -> Array:
-        likelihood = log_likelihood(params, latent, pairs, config)
-        return likelihood + log_prior(params, latent, pairs, config)
-
-    value, (theta_slope, slope) = jax.value_and_grad(log_density, (0, 1))(
-        state.params, state.latent
-    )
+    pairs = sample_pairs(key, network, state.steps)
+    value, theta_slope, slope, by_partners = _slopes(state, pairs, config)
+    fading = network.stride[:, None] ** -ROTATION_POWER
+    noisy = jax.tree.map(lambda whole, part: part + fading * (whole - part), slope, by_partners)
     warmth, pace, share = (1.0, 1.0, jnp.float32(1))
     if config.adaptive:
         thawed = thawing(state) if len(network.present) > TINY else 1.0
         # Stacked, they compile as one kernel.
         warmth, pace, share = stored(jnp.stack([thawed, settling(state), penalty_share(state)]))
-    state = move(key, state, slope, network, config, warmth)
+    state = move(key, state, slope, network, config, warmth, noisy)
     if not config.adaptive:
         # The published order takes θ's gradient at the new z. Sharing one gradient halves the work.
-        theta_slope = jax.grad(log_density)(state.params, state.latent)
+        theta_slope = _slopes(state, pairs, config)[1]
 
     rate = pace * config.at("learning_rate", state.steps)
     params, learner = learn(state.params, state.learner, theta_slope, network, config, rate, share)
     state = state._replace(params=params, learner=learner, steps=state.steps + 1)
     return state, Info(kinetic_temperature(state, network), value)
+
+
+def _slopes(state: State, pairs: Pairs, config: Config) -> tuple[Array, Params, Latent, Latent]:
+    """The log density, its gradients in θ and in z, and the sampled partners' part of the last."""
+
+    def log_density(params: Params, latent: Latent) -> tuple[Array, Array]:
+        by_partners, by_listed = likelihood_parts(params, latent, pairs, config)
+        return by_partners + by_listed + log_prior(params, latent, pairs, config), by_partners
+
+    point = state.params, state.latent
+    (value, _), linear = jax.linearize(log_density, *point)
+
+    def gradient(part: int) -> tuple[Params, Latent]:
+        return jax.linear_transpose(lambda *change: linear(*change)[part], *point)(jnp.float32(1))
+
+    return value, *gradient(0), gradient(1)[1]
 
 
 def move(
@@ -132,10 +146,11 @@ def move(
     network: Network,
     config: Config,
     warmth: float | Array = 1.0,
+    noisy: Latent | None = None,
 ) -> State:
     """The SGHMC half of a step: move z and the offsets along `slope`, with θ fixed.
 
-    `warmth` multiplies the temperature.
+    `warmth` multiplies the temperature. `noisy` stands in for `slope` where its noise is measured.
     """
     curvature = _curvature(state, network) if config.adaptive else (None, None)
     draw = white_noise if config.adaptive else normal_noise
@@ -147,6 +162,7 @@ def move(
         name: config.at(name, state.steps) for name in ("step_size", "friction", "temperature")
     }
     settings["temperature"] *= warmth
+    noisy = slope if noisy is None else noisy
     is_hub = network.degree[:, None] > HUB * network.mean_degree
     settings["most_absorbed"] = jnp.where(is_hub, HEAVIEST_HUB, jnp.inf)
     z, z_motion = sghmc_step(
@@ -155,6 +171,7 @@ def move(
         slope.z * state.active,
         noise[0] * state.active,
         curvature=curvature[0],
+        noisy=noisy.z * state.active,
         **settings,
     )
     offsets, offset_motion = sghmc_step(
@@ -163,6 +180,7 @@ def move(
         slope.offsets,
         noise[1],
         curvature=curvature[1],
+        noisy=noisy.offsets,
         **settings,
     )
     return state._replace(latent=Latent(z, offsets), z_motion=z_motion, offset_motion=offset_motion)

@@ -39,12 +39,14 @@ def sghmc_step(
     temperature: Any = 1.0,
     curvature: Array | None = None,
     most_absorbed: Any = math.inf,
+    noisy: Array | None = None,
 ) -> tuple[Array, Motion]:
     """Advance one step, given the log density's gradient and noise of unit variance.
 
     Without `curvature` this is the plain update with unit mass. With it, the mass is the curvature
     plus enough to keep the gradient's own noise within the temperature, and that much less noise
     is added. If that would take over `most_absorbed` times the curvature, the chain runs hot.
+    The noise is measured on `noisy`, for a gradient some of whose errors cancel from step to step.
     """
     heat = 2 * step_size * friction * temperature
     if curvature is None:
@@ -56,9 +58,10 @@ def sghmc_step(
         heat = jnp.maximum(heat - step_size**2 * motion.gradient_noise * scale**2, 0)
         limit = MAX_PUSH * jnp.sqrt(curvature + absorbed)
         push = scale * jnp.clip(gradient, -limit, limit)
-        change = (gradient - motion.last_gradient) ** 2 / 2
+        noisy = gradient if noisy is None else noisy
+        change = (noisy - motion.last_gradient) ** 2 / 2
         estimate = motion.gradient_noise + NOISE_RATE * (change - motion.gradient_noise)
-        motion = motion._replace(last_gradient=gradient, gradient_noise=estimate)
+        motion = motion._replace(last_gradient=noisy, gradient_noise=estimate)
     kept = (1 - step_size * friction) * motion.momentum
     momentum = kept + step_size * push + jnp.sqrt(heat) * noise
     return position + step_size * scale * momentum, motion._replace(momentum=momentum)
