@@ -129,7 +129,7 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
         chains,
         round(asked.start_rounds * max(brisk, BRISKEST_START)),
         warmup,
-        warmup + MORE_WARMUP if ess and not config.warmup else warmup,
+        warmup + round(denser * MORE_WARMUP) if ess and not config.warmup else warmup,
         # A tiny graph's axes drift quickly, and cost little to put in order.
         2 * MAX_ROUNDS if n <= TINY else MAX_ROUNDS,
         ess,

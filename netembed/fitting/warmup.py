@@ -13,8 +13,10 @@ FRESH = 0.5
 # The share of the planned warm-up that the chains need in order to settle after a drop.
 SETTLING = 0.1
 # A dimension may be a trace of the start, which fades slowly beside strong ones. It is in doubt
-# under this multiple of the threshold, if the mean is `DWARFED` times as strong.
-CLEAR, DWARFED = 1.6, 2.5
+# if the mean is the second of these times as strong, or the first and it is near the threshold.
+DWARFED = (2.5, 20)
+# Under this multiple of the threshold is near it.
+NEAR = 1.6
 
 
 class Warmup:
@@ -59,7 +61,8 @@ class Warmup:
         if self.fixed_dim is not None or not self.dim:
             return True
         information, needed = self.evidence[1, : self.dim], self.config.min_information
-        doubtful = np.clip(information.mean() / DWARFED, needed, CLEAR * needed)
+        dwarfed, far_dwarfed = information.mean() / DWARFED
+        doubtful = max(needed, min(dwarfed, NEAR * needed), far_dwarfed)
         return information.min() > doubtful and self.next_dimension(history, 0) == self.dim
 
 

@@ -7,6 +7,7 @@ from jax.flatten_util import ravel_pytree
 
 import netembed as ne
 from netembed.core import all_pairs, sample_pairs
+from netembed.graph.generators import planted
 from netembed.model.network import PER_RUN
 from tests.model.literal import problem, quickly_compiled, random_graph
 
@@ -55,3 +56,18 @@ def test_the_sampled_value_and_gradient_have_the_exact_mean(name):
     assert np.median(5 * error[exact != 0] / np.abs(exact[exact != 0])) < 0.25
     # With under 1,000 entries, a false alarm has a chance below 0.001.
     assert np.max(np.abs(sampled.mean(axis=0) - exact) / error) < 5
+
+
+def test_in_rotation_every_neighbour_has_its_full_weight_after_a_few_steps():
+    network, steps = ne.core.prepare(planted("random", 500, 0, 60, spread=1).graph), 64
+    assert network.stride.max() > 5
+
+    def weights(turn):
+        listed = sample_pairs(jax.random.key(turn), network, turn).listed
+        return jax.numpy.zeros((500, 500)).at[listed.node, listed.partner].add(listed.multiplicity)
+
+    total = np.asarray(quickly_compiled(jax.vmap(weights))(np.arange(steps))).sum(axis=0)
+    # The error is counted in readings. At random, a hub's would have a standard deviation of 3.
+    error = np.abs(total[network.node, network.partner] - steps) / network.stride[network.node]
+    assert error.max() < 2
+    assert np.count_nonzero(total) == network.n_listed

@@ -88,6 +88,23 @@ def test_noise_that_the_mass_may_not_absorb_heats_the_chain_by_a_known_amount():
     assert_gaussian(positions, scaled / mass)
 
 
+def test_errors_that_cancel_in_rotation_need_no_mass_and_leave_little_heat():
+    period, errors = 4, np.random.default_rng(0).normal(size=(4, *SHAPE)) / VARIANCE**0.5
+    errors = jnp.float32(errors - errors.mean(axis=0))
+
+    def advance(carry, turn):
+        exact = (MEAN - carry[0]) / VARIANCE
+        noise = white_noise(jax.random.key(turn), 0, SHAPE)
+        settings = {"step_size": 0.3, "friction": 0.5, "curvature": 1 / VARIANCE, "noisy": exact}
+        return sghmc_step(*carry, exact + errors[turn % period], noise, **settings), None
+
+    start = jnp.zeros(SHAPE, jnp.float32)
+    positions, motion = jax.lax.scan(advance, (start, at_rest(start)), jnp.arange(STEPS))[0]
+    assert_gaussian(positions, VARIANCE, allowance=discrete_variance(1.0, 0.3, 0.5, 1.0) - 1)
+    # The errors' own variance is 0.75 of the curvature.
+    assert np.all(motion.gradient_noise.mean(axis=0) * VARIANCE < 0.1)
+
+
 def test_without_adapting_the_same_noise_heats_the_chain():
     positions = final_positions(0.5, 0.3, 1.0, 5.0, adaptive=False)
     assert np.all(positions.var(axis=0) > 10 * VARIANCE)
