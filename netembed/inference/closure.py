@@ -24,7 +24,7 @@ class Closure(NamedTuple):
 
     power: float = 0.0
     level: float = 0.0  # keeps the sum of all pairs' probabilities
-    degree_power: float = 0.0  # keeps that sum's split between low degrees and high
+    degree_power: float = 0.0  # at most 0; keeps high degrees to their share of that sum
 
     def applied(self, chances: np.ndarray, shared: np.ndarray, degrees: Degrees) -> np.ndarray:
         """Probabilities from the positions alone, with the term for their pairs' sums r."""
@@ -57,11 +57,15 @@ def fit_closure(cases: Cases, n_edges: int) -> Closure:
         return Closure()
     # At this scale the likelihood holds no more evidence than the sampled edges do, each once.
     weight = cases.weight * (min(linked.sum(), n_edges) / cases.weight[linked].sum())
-    by_degree = np.ones_like(term), sum(map(_log_degree, cases.degrees))
+    log_degrees = sum(map(_log_degree, cases.degrees))
 
     def regress(log_odds: np.ndarray, *columns: np.ndarray) -> tuple[np.ndarray, float]:
-        design = np.stack([*by_degree, *columns])
-        line = fit_logistic(design, linked, weight, log_odds, np.zeros(len(design)))
+        # A positive power would undo the fit's shrinkage, and follow the degrees' noise.
+        for by_degree in (log_degrees, 0 * log_degrees):
+            design = np.stack([np.ones_like(term), by_degree, *columns])
+            line = fit_logistic(design, linked, weight, log_odds, np.zeros(len(design)))
+            if line[1] <= 0:
+                break
         fitted = log_odds + line @ design
         return line, weight @ log_expit(np.where(linked, fitted, -fitted))
 

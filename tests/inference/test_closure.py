@@ -59,6 +59,12 @@ def test_planted_powers_are_recovered_and_the_sum_kept(by_degree):
     assert total == pytest.approx(cases.linked.sum(), rel=1e-3)
 
 
+def test_the_degrees_are_never_followed_further_than_the_positions_follow_them():
+    cases = planted_cases(0.5, by_degree=0.3)
+    closure = fit_closure(cases, cases.linked.sum())
+    assert closure.power > 0 and closure.degree_power == 0
+
+
 @pytest.mark.parametrize("power", [0, -0.5])
 def test_there_is_no_term_without_evidence_for_one(power):
     cases = planted_cases(power)
