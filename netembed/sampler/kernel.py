@@ -9,17 +9,16 @@ from jaxtyping import Array, Float, PRNGKeyArray
 from netembed.model.arrays import matmul, stored
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, Params, init_hidden
-from netembed.model.likelihood import likelihood_parts
 from netembed.model.network import Network
 from netembed.model.noise import OFFSETS, POSITIONS, normal_noise, white_noise
 from netembed.model.outputs import count_offsets, init_output
-from netembed.model.pairs import Pairs, sample_pairs
-from netembed.model.prior import log_prior, prior_curvature
+from netembed.model.prior import prior_curvature
 from netembed.model.shares import HUB
 
 from .learning import Learner, init_learner, learn
 from .selection import opening_span
 from .sghmc import Motion, at_rest, sghmc_step
+from .slopes import sample_slopes
 
 # The share of its learning rate that θ keeps after an adaptive warm-up.
 SETTLED_RATE = 0.2
@@ -32,9 +31,6 @@ TINY = 512
 # The gradient's noise may add this multiple of a hub's curvature to its mass. Any heavier, it would
 # lag behind the decoder.
 HEAVIEST_HUB = 40.0
-# Neighbours that are read in rotation make errors that soon cancel. They count as noise only after
-# division by this power of the stride, which is about the heat that they do leave.
-ROTATION_POWER = 0.75
 # No healthy chain's momentum comes near this multiple of its temperature.
 RUNAWAY = 1e4
 
@@ -57,7 +53,7 @@ class Info(NamedTuple):
     """What a step reports."""
 
     temperature: Float[Array, ""]  # the momentum's mean square: near τ at equilibrium
-    log_density: Float[Array, ""]  # an unbiased estimate of log-likelihood plus log-prior
+    log_density: Float[Array, ""]  # log-likelihood plus log-prior, unbiased over a few steps
 
 
 def init(
@@ -103,40 +99,24 @@ def init(
 def step(key: PRNGKeyArray, state: State, network: Network, config: Config) -> tuple[State, Info]:
     """Advance z and θ once. `config` is static; everything else may be traced or batched."""
     # The pairs and the noise come from different streams of the key.
-    pairs = sample_pairs(key, network, state.steps)
-    value, theta_slope, slope, by_partners = _slopes(state, pairs, config)
-    fading = network.stride[:, None] ** -ROTATION_POWER
-    noisy = jax.tree.map(lambda whole, part: part + fading * (whole - part), slope, by_partners)
+    slopes = sample_slopes(key, state.steps, state.params, state.latent, network, config)
     warmth, pace, share = (1.0, 1.0, jnp.float32(1))
     if config.adaptive:
         thawed = thawing(state) if len(network.present) > TINY else 1.0
         # Stacked, they compile as one kernel.
         warmth, pace, share = stored(jnp.stack([thawed, settling(state), penalty_share(state)]))
-    state = move(key, state, slope, network, config, warmth, noisy)
+    state = move(key, state, slopes.latent, network, config, warmth, slopes.noisy)
     if not config.adaptive:
         # The published order takes θ's gradient at the new z. Sharing one gradient halves the work.
-        theta_slope = _slopes(state, pairs, config)[1]
+        moved = sample_slopes(key, state.steps, state.params, state.latent, network, config)
+        slopes = slopes._replace(params=moved.params)
 
     rate = pace * config.at("learning_rate", state.steps)
-    params, learner = learn(state.params, state.learner, theta_slope, network, config, rate, share)
+    params, learner = learn(
+        state.params, state.learner, slopes.params, network, config, rate, share
+    )
     state = state._replace(params=params, learner=learner, steps=state.steps + 1)
-    return state, Info(kinetic_temperature(state, network), value)
-
-
-def _slopes(state: State, pairs: Pairs, config: Config) -> tuple[Array, Params, Latent, Latent]:
-    """The log density, its gradients in θ and in z, and the sampled partners' part of the last."""
-
-    def log_density(params: Params, latent: Latent) -> tuple[Array, Array]:
-        by_partners, by_listed = likelihood_parts(params, latent, pairs, config)
-        return by_partners + by_listed + log_prior(params, latent, pairs, config), by_partners
-
-    point = state.params, state.latent
-    (value, _), linear = jax.linearize(log_density, *point)
-
-    def gradient(part: int) -> tuple[Params, Latent]:
-        return jax.linear_transpose(lambda *change: linear(*change)[part], *point)(jnp.float32(1))
-
-    return value, *gradient(0), gradient(1)[1]
+    return state, Info(kinetic_temperature(state, network), slopes.log_density)
 
 
 def move(

@@ -10,12 +10,10 @@ from numpyro.infer.mcmc import MCMCKernel
 from numpyro.util import is_prng_key
 
 from netembed.model.decoder import Latent
-from netembed.model.likelihood import log_likelihood
-from netembed.model.pairs import sample_pairs
-from netembed.model.prior import log_prior
 from netembed.sampler.axes import arrange_axes
 from netembed.sampler.kernel import RUNAWAY, State, init, kinetic_temperature, move, step
 from netembed.sampler.learning import init_learner
+from netembed.sampler.slopes import sample_slopes
 
 from .numpyro_model import GraphModel
 from .theta import as_sites, turned_to, with_sites
@@ -108,14 +106,8 @@ class SGHMC(MCMCKernel):
         network, config = self.model.network, self.model.config
         if self.model.learn:
             return step(key, chain, network, config)[0], None
-        pair_key, noise_key = jax.random.split(key)
-        pairs = sample_pairs(pair_key, network)
-
-        def log_density(latent: Latent) -> Array:
-            arguments = (self.model.params, latent, pairs, config)
-            return log_likelihood(*arguments) + log_prior(*arguments)
-
-        chain = move(noise_key, chain, jax.grad(log_density)(chain.latent), network, config)
+        slopes = sample_slopes(key, chain.steps, self.model.params, chain.latent, network, config)
+        chain = move(key, chain, slopes.latent, network, config, noisy=slopes.noisy)
         return chain._replace(steps=chain.steps + 1), None
 
     def _report(self, chain: State, key: PRNGKeyArray) -> SGHMCState:
