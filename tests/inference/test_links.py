@@ -71,15 +71,16 @@ def test_one_node_gets_each_of_its_pairs_once(any_fit):
 
 @pytest.mark.parametrize("pools", [2, 4], ids=["after a glance", "sweeping every node"])
 def test_the_search_of_a_large_graph_finds_the_best_links(noisy_groups, monkeypatch, pools):
-    result = thinned(noisy_groups[0], 8)
-    exact = ne.missing_links(result, top=20)
+    # One search finds 17 to 20 of the 20, by the luck of its draws.
+    results = [thinned(noisy_groups[0], draws) for draws in (6, 8, 10, 12)]
+    exact = [ne.missing_links(result, top=20) for result in results]
     for module, name, value in [(links, "POOL", 250), (links, "SIDE", 64), (tiles, "SIDE", 128)]:
         monkeypatch.setattr(module, name, value)
     monkeypatch.setattr(links, "SHORTLIST_EXTRA", 20)
     monkeypatch.setattr(links, "POOLS_SWEPT", pools)
-    found = ne.missing_links(result, top=20)
-    assert len(found.merge(exact, on=["source", "target"])) >= 18
-    assert not found.duplicated(["source", "target"]).any()
+    found, ends = [ne.missing_links(result, top=20) for result in results], ["source", "target"]
+    assert np.mean([len(a.merge(b, on=ends)) for a, b in zip(found, exact, strict=True)]) >= 18
+    assert not any(table.duplicated(ends).any() for table in found)
 
 
 def test_nearest_neighbours_are_mostly_friends_of_one_side(karate):
