@@ -1,5 +1,6 @@
 """Operations that run on NumPy's arrays, which need no compilation, as well as on JAX's."""
 
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -25,6 +26,30 @@ def constant(x: Any) -> Any:
 def stored(tree: Any) -> Any:
     """The same arrays, worked out once. Otherwise each kernel that reads them compiles a copy."""
     return jax.lax.optimization_barrier(tree)
+
+
+@jax.custom_jvp
+def _stored_gradient(x: Any) -> Any:
+    return x
+
+
+_stored_gradient.defjvps(lambda tangent, *_: stored(tangent))
+
+
+def with_stored_gradient(x: Any) -> Any:
+    """The same values, whose gradient a CPU works out once for all that read it."""
+    return _stored_gradient(x) if _for_cpu(x) else x
+
+
+def in_one_row(function: Callable[[Any], Any], x: Any) -> Any:
+    """A function of each entry. A CPU fills and sums its vectors along the last axis alone."""
+    if not _for_cpu(x) or x.ndim < 2:
+        return function(x)
+    return function(stored(x).ravel()).reshape(x.shape)
+
+
+def _for_cpu(x: Any) -> bool:
+    return namespace(x) is jnp and jax.default_backend() == "cpu"
 
 
 def matmul(a: Any, b: Any) -> Any:
@@ -70,7 +95,7 @@ def inner(a: Any, b: Any) -> Any:
 def in_lanes(rows: Any) -> Any:
     """Short rows cut into a CPU's vectors, if they divide. It then reads one vector at a time."""
     width = rows.shape[-1]
-    if rows.ndim < 2 or width <= LANES or width % LANES or jax.default_backend() != "cpu":
+    if rows.ndim < 2 or width <= LANES or width % LANES or not _for_cpu(rows):
         return rows
     return rows.reshape(*rows.shape[:-1], width // LANES, LANES)
 

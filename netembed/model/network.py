@@ -27,6 +27,9 @@ PER_RUN = 4
 SHAKE = 384
 # A step reads at least one in so many of a hub's neighbours.
 LONGEST_STRIDE = 16
+# Neighbours that are read in rotation make errors that soon cancel. They count as noise only after
+# division by this power of the stride, which keeps the draws' spread as it is without rotation.
+ROTATION_POWER = 0.75
 # Up to these sizes a step reads every pair, or every edge.
 FEW_NODES, FEW_PAIRS = 384, 4096
 # An average node has so many places in the partners' lottery. They grow as this power of the
@@ -59,7 +62,7 @@ class Network:
     present: Any  # (nodes,) 0 for padding
     side: Any  # (nodes,) a pair counts only if its nodes' sides differ
     degree: Any  # (nodes,) the number of listed pairs
-    stride: Any  # (nodes,) a step reads one in so many of a node's listed pairs
+    lasting: Any  # (nodes,) the part of the error from sampling its listed pairs that is noise
     node: Any  # (listed,) the first node of each listed pair
     partner: Any  # (listed,) the second
     states: Any  # (listed,) the states that the data allow; None if all are undirected edges
@@ -129,7 +132,7 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         present=by_node(np.ones(n), np.float32),
         side=by_node(side, np.int32),
         degree=by_node(degree, np.float32),
-        stride=_padded(stride.clip(1).astype(np.float32), size(n), 1),
+        lasting=by_node(stride.clip(1) ** -ROTATION_POWER, np.float32),
         node=by_pair(np.repeat(np.arange(n, dtype=np.int32), degree)),
         partner=by_pair(listed.indices.astype(np.int32)),
         states=by_pair(states),

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, PRNGKeyArray
 
-from .arrays import constant, inner, matmul, namespace, sigmoid
+from .arrays import constant, in_one_row, inner, matmul, namespace, sigmoid, with_stored_gradient
 from .config import Config
 from .decoder import Latent, Params, decode
 from .network import Network
@@ -104,8 +104,10 @@ def pairwise_params(params: Params) -> Params:
 def link(params: Params, squared_distance: Array) -> Array:
     """How far the log odds fall with distance: a Box-Cox curve from a logarithm to a line."""
     xp = namespace(squared_distance, params["tail"], params["log_core"])
-    curve = _box_cox if xp is jnp else _box_cox.fun
-    return curve(squared_distance, params["tail"], xp.exp(params["log_core"]))
+    tail, core = params["tail"], xp.exp(params["log_core"])
+    if xp is not jnp or jnp.ndim(tail):
+        return _box_cox_stages(squared_distance, tail, core)[-1]
+    return in_one_row(lambda square: _box_cox(square, tail, core), squared_distance)
 
 
 @jax.custom_jvp
@@ -138,7 +140,7 @@ def score(params: Params, own: Features, other: Features) -> Scores:
     if "units" in params:
         return Scores(inner(own.hidden, other.hidden) + other.popularity)
     closeness = -link(params, squared_distance(params, own, other))
-    logit = closeness + own.popularity + other.popularity
+    logit = with_stored_gradient(closeness + own.popularity + other.popularity)
 
     orientation, log_weights, flow = None, None, 0.0
     if own.sending is not None:

@@ -141,8 +141,9 @@ def _newton_step(
 
 
 def _dot(a: Any, b: Any) -> Array:
-    """Over whole pytrees. Unlike `vdot`, it is compiled as part of the arithmetic around it."""
-    return optax.tree.sum(optax.tree.mul(a, b))
+    """Over whole pytrees. A short sum compiles sooner written out, and a long one as a product."""
+    parts = jax.tree.map(lambda x, y: jnp.vdot(x, y) if x.ndim > 1 else jnp.sum(x * y), a, b)
+    return sum(jax.tree.leaves(parts), jnp.float32(0))
 
 
 def _solve(matrix: Float[Array, "3 3"], vector: Array) -> Array:

@@ -13,10 +13,6 @@ from netembed.model.network import Network
 from netembed.model.pairs import sample_pairs
 from netembed.model.prior import log_prior
 
-# Neighbours that are read in rotation make errors that soon cancel. They count as noise only after
-# division by this power of the stride, which keeps the draws' spread as it is without rotation.
-ROTATION_POWER = 0.75
-
 
 class Slopes(NamedTuple):
     """The log density and its gradients."""
@@ -45,6 +41,6 @@ def sample_slopes(
         return pull_back(jnp.float32(1))
 
     (by_params, whole), (_, by_partners) = gradient(0), gradient(1)
-    lasting = network.stride[:, None] ** -ROTATION_POWER
+    lasting = network.lasting[:, None]
     noisy = jax.tree.map(lambda both, part: part + lasting * (both - part), whole, by_partners)
     return Slopes(value, by_params, whole, noisy)

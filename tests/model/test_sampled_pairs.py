@@ -60,7 +60,9 @@ def test_the_sampled_value_and_gradient_have_the_exact_mean(name):
 
 def test_in_rotation_every_neighbour_has_its_full_weight_after_a_few_steps():
     network, steps = ne.core.prepare(planted("random", 500, 0, 60, spread=1).graph), 64
-    assert network.stride.max() > 5
+    read = PER_RUN * np.bincount(network.runs.node, minlength=500)
+    stride = np.maximum(network.degree / read.clip(1), 1)
+    assert stride.max() > 5
 
     def weights(turn):
         listed = sample_pairs(jax.random.key(turn), network, turn).listed
@@ -68,6 +70,6 @@ def test_in_rotation_every_neighbour_has_its_full_weight_after_a_few_steps():
 
     total = np.asarray(quickly_compiled(jax.vmap(weights))(np.arange(steps))).sum(axis=0)
     # The error is counted in readings. At random, a hub's would have a standard deviation of 3.
-    error = np.abs(total[network.node, network.partner] - steps) / network.stride[network.node]
+    error = np.abs(total[network.node, network.partner] - steps) / stride[network.node]
     assert error.max() < 2
     assert np.count_nonzero(total) == network.n_listed
