@@ -48,6 +48,9 @@ class Chains:
 
         self._compiling[width] = self._compiler.submit(trace)
 
+    def use_lottery(self, lottery: np.ndarray) -> None:
+        self.network = replace(self.network, lottery=jax.device_put(lottery))
+
     def begin(self, start: Start | None, warmup: int) -> None:
         arguments = (start, self.network, np.int32(warmup), self.config)
         self.states = [compiled(rounds.begin, brief=True)(seed, *arguments) for seed in self.seeds]

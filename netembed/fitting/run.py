@@ -8,6 +8,7 @@ import numpy as np
 
 from netembed.graph.core import Graph
 from netembed.model.config import Config
+from netembed.model.lottery import cells_of, sorted_lottery
 from netembed.model.network import Network
 from netembed.sampler.kernel import RUNAWAY, State
 
@@ -19,7 +20,7 @@ from .plan import Plan
 from .result import History, Result
 from .rounds import Report
 from .sharding import ShardedChains
-from .start import spectral_start
+from .start import spectral_start, start_signs
 from .warmup import Warmup, count_steps
 
 
@@ -29,6 +30,7 @@ class Snapshot(NamedTuple):
     states: State
     dim: Any
     evidence: np.ndarray
+    cells: np.ndarray
     history: History
     draws: Stored | None
 
@@ -47,7 +49,8 @@ class Run:
         mesh: Any = None,
     ) -> None:
         self.graph, self.config, self.plan = graph, config, plan
-        self.rng, self.padded_size = np.random.default_rng(seed), len(network.present)
+        self.rng, self.network = np.random.default_rng(seed), network
+        self.cells = np.zeros(len(network.present), np.uint16)
         arguments = (
             network,
             config,
@@ -76,12 +79,16 @@ class Run:
         start = None
         if self.config.start == "spectral":
             start = spectral_start(self.graph, self.dim, self.rng, self.plan.start_rounds)
-            start = start._replace(
-                z=np.pad(start.z, ((0, self.padded_size - len(start.z)), (0, 0)))
-            )
+            padding = (0, len(self.cells) - self.graph.n_nodes), (0, 0)
+            self._sort_lottery(cells_of(np.pad(start_signs(self.graph, start), padding)))
+            start = start._replace(z=np.pad(start.z, padding))
         if self.narrows:
             self.chains.compile_ahead(NARROW)
         self.chains.begin(start, self.plan.warmup)
+
+    def _sort_lottery(self, cells: np.ndarray) -> None:
+        self.cells, network = cells, self.network
+        self.chains.use_lottery(sorted_lottery(network.lottery, int(network.lottery_size), cells))
 
     def advance(self) -> None:
         if self.warm:
@@ -148,10 +155,12 @@ class Run:
     def snapshot(self) -> Snapshot:
         states = self.chains.fetch(lambda state: state)
         draws = self.draws.stored() if len(self.draws) else None
-        return Snapshot(states, self.dim, self.warmup.evidence, stack(self.history), draws)
+        history = stack(self.history)
+        return Snapshot(states, self.dim, self.warmup.evidence, self.cells, history, draws)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.chains.restore(snapshot.states)
+        self._sort_lottery(snapshot.cells)
         self.warmup.dim, self.warmup.evidence = int(snapshot.dim), snapshot.evidence
         self.history = unstack(snapshot.history)
         if snapshot.draws is not None:

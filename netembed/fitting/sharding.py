@@ -68,6 +68,9 @@ class ShardedChains:
     def compile_ahead(self, width: int) -> None:
         """Nothing: several processes must compile in the same order."""
 
+    def use_lottery(self, lottery: np.ndarray) -> None:
+        self.network = replace(self.network, lottery=jax.device_put(lottery, self._layout(lottery)))
+
     def begin(self, start: Start | None, warmup: int) -> None:
         batched = jax.vmap(partial(rounds.begin, config=self.config), (0, None, None, None))
         start = jax.device_put(start, self._layout(start))

@@ -49,6 +49,12 @@ def spectral_start(graph: Graph, dim: int, rng: np.random.Generator, rounds: int
     return Start(z, np.sqrt(agreement / (2 - 2 * agreement)).astype(np.float32), mirror)
 
 
+def start_signs(graph: Graph, start: Start) -> np.ndarray:
+    """Bits that near nodes share, the most telling first."""
+    signs = start.z > 0
+    return signs if graph.second_mode is None else np.c_[graph.second_mode, signs]
+
+
 def _affinity(graph: Graph) -> sp.csr_array:
     """A symmetric matrix that grows gently with the weights, whatever their unit."""
     links, weights = graph.adjacency.astype(np.float32), standard_weights(graph)

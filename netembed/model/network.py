@@ -12,6 +12,7 @@ from netembed.graph.adapters import as_graph
 from netembed.graph.core import Graph
 
 from .config import Config
+from .lottery import TICKETS, count_tickets
 from .shares import non_edge_shares
 
 # The states that a pair can be in, as bits. An undirected edge is MUTUAL.
@@ -32,9 +33,6 @@ LONGEST_STRIDE = 16
 ROTATION_POWER = 0.75
 # Up to these sizes a step reads every pair, or every edge.
 FEW_NODES, FEW_PAIRS = 384, 4096
-# An average node has so many places in the partners' lottery. They grow as this power of the
-# degree, since its pairs saturate, and in step with it where a hub's share prevents that.
-TICKETS, TICKET_POWER = 4, 0.7
 # From this size a denser graph makes do with the fewest partners.
 MANY_NODES = 8192
 # Padding lists at least this many pairs and runs, so that all tiny graphs compile alike.
@@ -112,8 +110,7 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
     # With room for every node, each is drawn exactly once, padding and all.
     tickets, share = np.ones(size(n), int), non_edge_shares(graph, config)
     if n_partners < size(n):
-        claim = degree**TICKET_POWER * (share / share.min()) ** (1 - TICKET_POWER)
-        tickets = np.maximum(np.rint(TICKETS * claim / max(claim.mean(), 1)), 1).astype(int)
+        tickets = count_tickets(degree, share)
     lottery = np.repeat(np.arange(len(tickets)), tickets)
 
     def by_node(values: np.ndarray, dtype: type) -> np.ndarray:

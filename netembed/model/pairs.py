@@ -82,7 +82,9 @@ def sample_pairs(key: PRNGKeyArray, network: Network, turn: Array | None = None)
     groups = -(-n // _group_size(n))
     spacing = jnp.float32(network.lottery_size) / network.n_partners
     rank = jnp.arange(network.n_partners, dtype=jnp.float32)
-    ticket = ((rank + evenly_spread(key, PARTNERS, groups)[:, None]) * spacing).astype(jnp.int32)
+    # One phase for all of a group's stretches could fall in step with a pattern in their order.
+    phase = evenly_spread(key, PARTNERS, groups * len(rank)).reshape(groups, -1)
+    ticket = ((rank + phase) * spacing).astype(jnp.int32)
     partners = take(network.lottery, jnp.minimum(ticket, network.lottery_size - 1))
     return Pairs(
         _sample_listed(key, network, turn),

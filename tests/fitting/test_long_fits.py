@@ -54,6 +54,17 @@ def test_ctrl_c_keeps_the_work(monkeypatch, tmp_path, whole, stop, to_file):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_fit_that_samples_its_partners_resumes_with_the_same_ones(monkeypatch, tmp_path):
+    config = ne.Config(max_dim=2, partners=8, warmup=16, draws=2, thin=1)
+    options = {"dim": 2, "config": config, "checkpoint": tmp_path / "work.npz"}
+    whole = ne.fit(KARATE, effort="quick", **options)
+    monkeypatch.setattr("netembed.fitting.checkpoint.ROUNDS_BETWEEN_WRITES", 1)
+    after_round(monkeypatch, 4, sys.exit)
+    with pytest.raises(SystemExit):
+        ne.fit(KARATE, effort="quick", **options)
+    assert_resumes(monkeypatch, whole, 3, **options)
+
+
 def test_a_killed_fit_resumes_and_no_other_does(monkeypatch, tmp_path, whole):
     path = tmp_path / "work.npz"
     after_round(monkeypatch, 15, sys.exit)

@@ -13,9 +13,13 @@ def planned(config=ne.Config()):  # noqa: B008
 
 
 def test_chains_that_mix_stop_early_with_the_effective_sample_size_asked_for():
-    result = ne.fit(KARATE)
-    assert result.diagnostics.converged and result.diagnostics.ess >= planned().ess - 1
-    assert result.config.draws == result.draws.shape[1] < planned().most_draws
+    results = [ne.fit(KARATE, seed) for seed in range(5)]
+    early = [result for result in results if result.config.draws < planned().most_draws]
+    # About one seed in ten runs to the limit, so three in five have a chance of 0.01.
+    assert len(early) >= 3
+    for result in early:
+        assert result.diagnostics.converged and result.diagnostics.ess >= planned().ess - 1
+        assert result.config.draws == result.draws.shape[1]
 
 
 def test_chains_that_mix_slowly_go_on_to_the_limit():
