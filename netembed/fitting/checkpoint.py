@@ -83,7 +83,7 @@ class Checkpoint:
         leaf: Any = 0
         draws = Stored(state.latent, state.params, Relevance(leaf, leaf)) if has_draws else None
         history = History(*[leaf] * len(History._fields))
-        return jax.tree.structure(Snapshot(state, leaf, leaf, leaf, history, draws))
+        return jax.tree.structure(Snapshot(state, leaf, leaf, leaf, leaf, history, draws))
 
 
 @contextmanager

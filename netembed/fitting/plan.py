@@ -45,8 +45,9 @@ SPARSE, BRISKEST_START, BRISKEST_WARMUP = 16, 0.5, (1, 1, 0.72, 0.72, 1)
 MORE_WARMUP = 150
 # A round has the first number of steps, or up to the second once there are enough rounds.
 ROUND_STEPS, MIN_ROUNDS, ENOUGH_ROUNDS, MAX_ROUNDS = (10, 15), 8, 13, 50
-# Convergence is judged each time that the draws have grown by this factor.
-GROWTH = 1.2
+# The draws grow by a factor in this range before they are judged again, or by the last if there
+# were enough of them but the chains disagreed.
+GROWTH, DISAGREED = (1.05, 1.6), 1.2
 THIN, QUICK_THIN, MIN_DRAWS, ROUND_DRAWS = 8, 4, 10, 6
 # The most candidate dimensions that a fit raises its own ceiling to.
 MAX_CEILING = 64
@@ -80,12 +81,10 @@ class Plan:
     def most_steps(self) -> int:
         return self.most_warmup + self.most_draws * self.thin
 
-    def next_judgement(self, draws: int) -> int:
-        """The first count of draws, from this one on, at which convergence is judged."""
-        due = self.least_draws
-        while due < draws:
-            due = math.ceil(GROWTH * due)
-        return min(due, self.most_draws)
+    def next_judgement(self, draws: int, ess: float) -> int:
+        """The count of draws that should be enough, when so many with this `ess` were not."""
+        growth = np.clip(self.ess / ess, *GROWTH) if ess < self.ess else DISAGREED
+        return min(math.ceil(growth * draws), self.most_draws)
 
     def draws_that_fit(self, dim: int) -> float:
         return self.max_bytes / (self.bytes_per_draw[0] * dim + self.bytes_per_draw[1])

@@ -29,6 +29,7 @@ class Snapshot(NamedTuple):
 
     states: State
     dim: Any
+    due: Any
     evidence: np.ndarray
     cells: np.ndarray
     history: History
@@ -60,7 +61,8 @@ class Run:
         self.warmup = Warmup(config, plan, fixed_dim)
         self.narrows = can_narrow(graph.n_nodes, config)
         self.history: list[History] = []
-        self.draws, self.done = Draws(graph.n_nodes), False
+        self.draws = Draws(graph.n_nodes)
+        self.due = 0  # the count of draws at which they are next judged
 
     @property
     def steps(self) -> int:
@@ -73,6 +75,10 @@ class Run:
     @property
     def warm(self) -> bool:
         return len(self.draws) > 0 or self.warmup.is_over(self.history)
+
+    @property
+    def done(self) -> bool:
+        return 0 < self.due == len(self.draws)
 
     def begin(self) -> None:
         self.chains.compile_ahead(self.dim)
@@ -113,7 +119,8 @@ class Run:
 
     def _draw(self) -> None:
         plan = self.plan.within_memory(self.dim)
-        count = min(plan.round_draws, plan.next_judgement(len(self.draws) + 1) - len(self.draws))
+        self.due = self.due or plan.least_draws
+        count = min(plan.round_draws, self.due - len(self.draws))
         for number in range(count):
             self.chains.advance(plan.thin)
             if number == 0:
@@ -121,15 +128,14 @@ class Run:
                 self._record(report, count * plan.thin)
             latent, params = self.chains.fetch(lambda state: (state.latent, state.params))
             self.draws.add(latent, params, report.relevance, self.dim, plan.most_draws)
-        self._judge()
+        if len(self.draws) == self.due < plan.most_draws:
+            self._judge(plan)
 
-    def _judge(self) -> None:
-        """Stop once the chains agree and have drawn enough, or when the plan gives up on that."""
-        count, plan = len(self.draws), self.plan.within_memory(self.dim)
-        self.done = count == plan.most_draws
-        if not self.done and count == plan.next_judgement(count):
-            found = diagnose(self._result(self.draws.unaligned()))
-            self.done = found.converged and found.ess >= self.plan.ess
+    def _judge(self, plan: Plan) -> None:
+        """Ask for more draws, unless the chains agree and have drawn enough."""
+        found = diagnose(self._result(self.draws.unaligned()))
+        if not (found.converged and found.ess >= plan.ess):
+            self.due = plan.next_judgement(self.due, found.ess)
 
     def _record(self, report: Report, steps: int) -> None:
         self._check(report, steps)
@@ -155,17 +161,16 @@ class Run:
     def snapshot(self) -> Snapshot:
         states = self.chains.fetch(lambda state: state)
         draws = self.draws.stored() if len(self.draws) else None
-        history = stack(self.history)
-        return Snapshot(states, self.dim, self.warmup.evidence, self.cells, history, draws)
+        evidence, history = self.warmup.evidence, stack(self.history)
+        return Snapshot(states, self.dim, self.due, evidence, self.cells, history, draws)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.chains.restore(snapshot.states)
         self._sort_lottery(snapshot.cells)
         self.warmup.dim, self.warmup.evidence = int(snapshot.dim), snapshot.evidence
-        self.history = unstack(snapshot.history)
+        self.history, self.due = unstack(snapshot.history), int(snapshot.due)
         if snapshot.draws is not None:
             self.draws.extend(snapshot.draws, self.plan.within_memory(self.dim).most_draws)
-            self._judge()
 
     def result(self) -> Result:
         # The last draws came after the last report, which would have shown a divergence.
