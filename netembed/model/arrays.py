@@ -28,19 +28,6 @@ def stored(tree: Any) -> Any:
     return jax.lax.optimization_barrier(tree)
 
 
-@jax.custom_jvp
-def _stored_gradient(x: Any) -> Any:
-    return x
-
-
-_stored_gradient.defjvps(lambda tangent, *_: stored(tangent))
-
-
-def with_stored_gradient(x: Any) -> Any:
-    """The same values, whose gradient a CPU works out once for all that read it."""
-    return _stored_gradient(x) if _for_cpu(x) else x
-
-
 def in_one_row(function: Callable[[Any], Any], x: Any) -> Any:
     """A function of each entry. A CPU fills and sums its vectors along the last axis alone."""
     if not _for_cpu(x) or x.ndim < 2:

@@ -133,7 +133,8 @@ def _softplus(x: Array, share: Array) -> Array:
     return jnp.logaddexp(x - jnp.log(share), 0)
 
 
+# In reverse the division comes last, and the compiler stores its result under any settings.
 _softplus.defjvps(
-    lambda tangent, _, x, share: tangent * (1 / (1 + share * jnp.exp(jnp.minimum(-x, FINITE)))),
+    lambda tangent, _, x, share: tangent / (1 + share * jnp.exp(jnp.minimum(-x, FINITE))),
     None,
 )

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, PRNGKeyArray
 
-from .arrays import constant, in_one_row, inner, matmul, namespace, sigmoid, with_stored_gradient
+from .arrays import constant, in_one_row, inner, matmul, namespace, sigmoid
 from .config import Config
 from .decoder import Latent, Params, decode
 from .network import Network
@@ -140,7 +140,7 @@ def score(params: Params, own: Features, other: Features) -> Scores:
     if "units" in params:
         return Scores(inner(own.hidden, other.hidden) + other.popularity)
     closeness = -link(params, squared_distance(params, own, other))
-    logit = with_stored_gradient(closeness + own.popularity + other.popularity)
+    logit = closeness + own.popularity + other.popularity
 
     orientation, log_weights, flow = None, None, 0.0
     if own.sending is not None:
