@@ -142,8 +142,11 @@ def _newton_step(
 
 def _dot(a: Any, b: Any) -> Array:
     """Over whole pytrees. A short sum compiles sooner written out, and a long one as a product."""
-    parts = jax.tree.map(lambda x, y: jnp.vdot(x, y) if x.ndim > 1 else jnp.sum(x * y), a, b)
-    return sum(jax.tree.leaves(parts), jnp.float32(0))
+
+    def of_leaves(x: Array, y: Array) -> Array:
+        return jnp.vdot(x, y, precision="highest") if x.ndim > 1 else jnp.sum(x * y)
+
+    return sum(jax.tree.leaves(jax.tree.map(of_leaves, a, b)), jnp.float32(0))
 
 
 def _solve(matrix: Float[Array, "3 3"], vector: Array) -> Array:

@@ -52,3 +52,12 @@ def test_the_warm_up_leaves_a_tiny_graph_no_false_dimensions():
         ne.fit(graph, seed, config=ne.Config(draws=2)).dim for seed, graph in enumerate(graphs)
     ]
     assert found == [2, 2, 2]
+
+
+def test_the_next_check_waits_for_the_draws_that_should_be_enough():
+    asked = planned()
+    assert asked.next_judgement(100, asked.ess / 1.25) == 125
+    assert asked.next_judgement(100, asked.ess - 0.01) > 100
+    assert 100 < asked.next_judgement(100, 2 * asked.ess) < asked.next_judgement(100, 1) < 200
+    assert asked.next_judgement(asked.most_draws - 1, 1) == asked.most_draws
+    assert asked.next_judgement(2, float("nan")) == 3
