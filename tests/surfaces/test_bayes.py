@@ -41,7 +41,8 @@ def model(fit):
 
 @pytest.fixture(scope="module")
 def chains(model):
-    return run(SGHMC(model), 1000, num_chains=2, chain_method="sequential")
+    # Shorter chains can miss a rare mode, and their Monte Carlo error would not show it.
+    return run(SGHMC(model), 4000, num_chains=2, chain_method="sequential")
 
 
 def run(kernel, draws, **options):
@@ -130,7 +131,7 @@ def test_svi_on_sampled_pairs_inside_a_larger_model(fit, model):
 
 def test_predictive_simulates_edges_at_their_probabilities(model, chains):
     edges = np.asarray(Predictive(model, chains.get_samples())(KEY, simulate=True)["edges"])
-    assert edges.shape == (2000, 34, 34) and np.array_equal(edges, edges.swapaxes(1, 2))
+    assert edges.shape == (8000, 34, 34) and np.array_equal(edges, edges.swapaxes(1, 2))
     rows = np.column_stack(np.triu_indices(34))
     chance = probability_draws(model.to_result(chains.get_samples(group_by_chain=True)), rows)
     assert_frequencies(edges[:, *rows.T], chance.mean(axis=(0, 1)))
