@@ -7,12 +7,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from importlib.metadata import version
 from typing import Any
 
 import jax
 import numpy as np
 
+from netembed import __version__
 from netembed.model.config import SCHEDULES, Config
 from netembed.model.network import Network
 from netembed.sampler.axes import Relevance
@@ -40,9 +40,7 @@ class Checkpoint:
         # A schedule has no identity that outlives its process, so its values stand for it.
         steps = (0, 1, 10, 100, 1000)
         schedules = {name: [float(config.at(name, step)) for step in steps] for name in SCHEDULES}
-        digest = hashlib.sha1(
-            repr((version("netembed"), asdict(config) | schedules, arguments)).encode()
-        )
+        digest = hashlib.sha1(repr((__version__, asdict(config) | schedules, arguments)).encode())
         for leaf in jax.tree.leaves(network):
             digest.update(np.ascontiguousarray(leaf).data)
         self.identity = digest.hexdigest()
