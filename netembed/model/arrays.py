@@ -12,6 +12,9 @@ LANES = 4
 # Single precision holds the exponential of this.
 FINITE = 80
 
+# A decorator. Otherwise a GPU rounds the factors of a matrix product to three digits.
+full_precision = jax.default_matmul_precision("highest")
+
 
 def namespace(*arrays: Any) -> Any:
     """`jax.numpy` if any of the arrays is JAX's, and otherwise NumPy."""

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from .arrays import constant, inner, namespace, stored
+from .arrays import constant, inner, matmul, namespace, stored
 from .config import Config
 from .decoder import Latent, Params
 from .likelihood import is_edge, softplus
@@ -81,8 +81,8 @@ def _surprise(params: Params, z: Array, attributes: Array | None) -> Array:
     if attributes is None:
         return plain
     prior = jax.tree.map(constant, params["prior"])
-    residual = z - attributes @ prior["loadings"]
-    informed = (residual @ prior["precision"] * residual).sum(axis=-1)
+    residual = z - matmul(attributes, prior["loadings"])
+    informed = (matmul(residual, prior["precision"]) * residual).sum(axis=-1)
     return namespace(informed).where((attributes != 0).any(axis=-1), informed, plain)
 
 

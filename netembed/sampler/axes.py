@@ -5,6 +5,7 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array
 
+from netembed.model.arrays import full_precision
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, decode, first_layer, with_first_layer
 from netembed.model.network import Network
@@ -38,6 +39,7 @@ class _Change(NamedTuple):
     information: Array
 
 
+@full_precision
 def arrange_axes(
     phase: Array, state: State, network: Network, config: Config, keep: int | Array
 ) -> tuple[State, Relevance]:

@@ -148,7 +148,7 @@ def test_the_published_step_is_the_papers_update_and_follows_schedules():
     [ne.Config(step_size=optax.cosine_decay_schedule(0.5, 100, 0.1)), PUBLISHED],
     ids=["default", "published"],
 )
-def test_step_lowers_for_every_platform_in_float32_without_callbacks(config):
+def test_step_lowers_for_every_platform_in_full_float32_without_callbacks(config):
     """With 64-bit types switched on, as NumPyro's users often have them."""
     graph = random_graph(9, 0.4, directed=True, weighted=True, unknown=True)
     network = prepare(graph, config)
@@ -161,3 +161,5 @@ def test_step_lowers_for_every_platform_in_float32_without_callbacks(config):
         exported = jax.export.export(jax.jit(first_step), platforms=["cpu", "cuda", "tpu"])(KEY)
     assert {str(leaf.dtype) for leaf in exported.out_avals} == {"float32", "int32"}
     assert not re.search(r"custom_call @\w*callback", exported.mlir_module())
+    products = re.findall(r"stablehlo.dot_general .*", exported.mlir_module())
+    assert products and all("[HIGHEST, HIGHEST]" in product for product in products)

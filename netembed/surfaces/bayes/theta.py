@@ -9,6 +9,7 @@ import numpyro.distributions as dist
 from jaxtyping import Array, ArrayLike
 
 from netembed.fitting.files import flattened, nested
+from netembed.model.arrays import full_precision
 from netembed.model.decoder import Params, first_layer, with_first_layer
 from netembed.model.outputs import BOUNDS
 from netembed.toolbox.alignment import procrustes
@@ -50,6 +51,7 @@ def sample_theta(like: Params) -> Params:
     return with_sites(like, sites)
 
 
+@full_precision
 def turned_to(target: ArrayLike, z: Array, params: Params) -> tuple[Array, Params]:
     """Rotate z to lie nearest to `target`, and θ with it, so that no density changes."""
     turn = procrustes(z, target)
