@@ -7,6 +7,7 @@ import scipy.sparse as sp
 
 from netembed.graph.core import Graph
 from netembed.model.network import standard_weights
+from netembed.toolbox.graph_matrices import scaled
 from netembed.toolbox.row_blocks import RowBlocks
 
 FILTER_DEGREE = 8
@@ -24,8 +25,7 @@ class Start(NamedTuple):
 def spectral_start(graph: Graph, dim: int, rng: np.random.Generator, rounds: int) -> Start:
     n, links = graph.n_nodes, _affinity(graph)
     degree = links.sum(axis=1)
-    scale = sp.diags_array((degree + 0.25 * degree.mean()) ** -0.5)
-    blocks = RowBlocks((scale @ links @ scale).tocsr())
+    blocks = RowBlocks(scaled(links, (degree + 0.25 * degree.mean()) ** -0.5))
 
     values, vectors = _top_eigenpairs(blocks, 1, dim + 1, rounds, rng)
     if graph.second_mode is None:
@@ -44,7 +44,8 @@ def spectral_start(graph: Graph, dim: int, rng: np.random.Generator, rounds: int
     z /= z.std(axis=0) + 1e-12
 
     # Under a Gaussian link of weight w, linked nodes have a correlation of 2 w² / (1 + 2 w²).
-    agreement = mirror * np.sum(z * (links @ z), axis=0) / (degree @ z**2 + 1e-12)
+    around = RowBlocks(links).product(z)
+    agreement = mirror * np.sum(z * around, axis=0) / (degree @ z**2 + 1e-12)
     agreement = np.clip(agreement, 0.05, 0.999)
     return Start(z, np.sqrt(agreement / (2 - 2 * agreement)).astype(np.float32), mirror)
 

@@ -22,6 +22,12 @@ def normalised(adjacency: sp.csr_array, regulariser: float = 0.0) -> sp.csr_arra
     return _divided(adjacency, np.sqrt(rows) * np.sqrt(columns))
 
 
+def scaled(matrix: sp.csr_array, scale: np.ndarray) -> sp.csr_array:
+    """diag(scale) M diag(scale), several times as fast as SciPy's two products."""
+    values = np.repeat(scale, np.diff(matrix.indptr)) * matrix.data * scale[matrix.indices]
+    return sp.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
 def transition_matrix(adjacency: sp.csr_array) -> sp.csr_array:
     """Each row divided by its sum; a sink's row stays empty."""
     return _divided(adjacency, np.repeat(adjacency.sum(axis=1), np.diff(adjacency.indptr)))

@@ -12,6 +12,7 @@ from netembed.graph.core import Graph
 from netembed.toolbox.checks import MAX_GB, check_dim, check_memory, check_undirected
 from netembed.toolbox.decomposition import as_operator, column_signs, decompose, lanczos
 from netembed.toolbox.embedding import Embedding
+from netembed.toolbox.graph_matrices import scaled
 
 _SMALL = 200  # nodes; below this a dense inverse is quickest
 
@@ -77,8 +78,9 @@ def _laplacian_pairs(
     """The k smallest λ > 0 of (D − A)y = λ·mass·y, and their y."""
     degree, root = links.sum(axis=1), np.sqrt(mass)[:, None]
     if len(mass) > _SMALL:
-        ceiling, scale = 2 * (degree / mass).max(), sp.diags_array(1 / root[:, 0])
-        flipped = sp.diags_array(1 - degree / mass / ceiling) + scale @ links @ scale / ceiling
+        ceiling = 2 * (degree / mass).max()
+        flipped = sp.diags_array(1 - degree / mass / ceiling)
+        flipped += scaled(links, 1 / root[:, 0]) / ceiling
         try:
             values, vectors = lanczos(flipped, k + 1, np.random.default_rng(seed))
             return ceiling * (1 - values[1:]), vectors[:, 1:] / root
