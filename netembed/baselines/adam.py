@@ -12,6 +12,7 @@ from jaxtyping import Array, PRNGKeyArray
 
 from netembed.baselines.training import LARGEST_WEIGHT, diverged
 from netembed.toolbox.checks import check_counts, check_positive
+from netembed.toolbox.compiler_options import repeatable_jit
 
 BATCH = 128  # nodes in one step of an autoencoder
 _CHUNK = 20  # steps between checks for divergence
@@ -39,6 +40,11 @@ def minimise(
     return model.bind(state[0])
 
 
+def encode(model: nn.Module, inputs: Any) -> np.ndarray:
+    """The codes that a trained module gives."""
+    return np.array(_encode(*model.unbind(), inputs))
+
+
 def draw_batch(key: PRNGKeyArray, n: int) -> Array:
     """The distinct nodes of one step."""
     return jnp.arange(n) if n <= BATCH else jax.random.permutation(key, n)[:BATCH]
@@ -50,6 +56,11 @@ def batch_steps(n: int, epochs: int) -> int:
     return epochs * max(10, -(-n // BATCH))
 
 
+@partial(repeatable_jit, static_argnums=0)
+def _encode(model: nn.Module, variables: Any, inputs: Any) -> Any:
+    return model.apply(variables, inputs, method="encode")
+
+
 @partial(jax.jit, static_argnums=0)
 def _start(model: nn.Module, data: tuple[Any, ...], seed: Array) -> tuple[PRNGKeyArray, Any]:
     first, rest = jax.random.split(jax.random.key(seed, impl="rbg"))
@@ -57,7 +68,7 @@ def _start(model: nn.Module, data: tuple[Any, ...], seed: Array) -> tuple[PRNGKe
     return rest, (parameters, optax.scale_by_adam().init(parameters))
 
 
-@partial(jax.jit, static_argnums=0, donate_argnums=1)
+@partial(repeatable_jit, static_argnums=0, donate_argnums=1)
 def _advance(
     model: nn.Module,
     state: Any,

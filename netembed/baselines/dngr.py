@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 from jaxtyping import Array, Float
 
-from netembed.baselines.adam import Dense, batch_steps, draw_batch, minimise
+from netembed.baselines.adam import Dense, batch_steps, draw_batch, encode, minimise
 from netembed.graph.core import Graph
 from netembed.toolbox.checks import MAX_GB, check_counts, check_dense, check_share, check_widths
 from netembed.toolbox.embedding import Embedding
@@ -38,7 +38,7 @@ def dngr(
     seeds = np.random.SeedSequence(seed).generate_state(len(widths))
     for width, layer_seed in zip(widths, seeds.tolist(), strict=True):
         layer = Denoiser(rows.shape[1], width, masking)
-        rows = np.array(minimise(layer, (rows,), steps, learning_rate, layer_seed).encode(rows))
+        rows = encode(minimise(layer, (rows,), steps, learning_rate, layer_seed), rows)
         rows -= rows[~graph.isolated].mean(axis=0)
     return Embedding(graph.nodes, rows)
 

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from jaxtyping import Array, Float
 
-from netembed.baselines.adam import minimise
+from netembed.baselines.adam import encode, minimise
 from netembed.baselines.softmax import SOFTMAX_BYTES, softmax_loss
 from netembed.baselines.training import padded_size
 from netembed.graph.core import Graph
@@ -53,7 +53,7 @@ def gdl(
     smoothing = Convolution.of(links)
     data = smoothing, links.astype(np.float32).toarray()
     model = minimise(Network(graph.n_nodes, hidden, dim), data, epochs, learning_rate, seed)
-    return Embedding(graph.nodes, np.array(model.encode(smoothing)))
+    return Embedding(graph.nodes, encode(model, smoothing))
 
 
 class Network(nn.Module):

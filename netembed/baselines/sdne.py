@@ -6,10 +6,9 @@ from functools import partial
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jaxtyping import Array, Float
 
-from netembed.baselines.adam import Dense, batch_steps, draw_batch, minimise
+from netembed.baselines.adam import Dense, batch_steps, draw_batch, encode, minimise
 from netembed.graph.core import Graph
 from netembed.toolbox.checks import MAX_GB, check_dense, check_positive, check_widths
 from netembed.toolbox.embedding import Embedding
@@ -38,7 +37,7 @@ def sdne(
     model = Autoencoder(graph.n_nodes, (*check_widths(hidden), dim), alpha, beta, nu)
     steps = batch_steps(graph.n_nodes, epochs)
     links = jnp.asarray((graph.adjacency / graph.adjacency.data.max()).astype("f4").toarray())
-    codes = np.array(minimise(model, (links,), steps, learning_rate, seed).encode(links))
+    codes = encode(minimise(model, (links,), steps, learning_rate, seed), links)
     return Embedding(graph.nodes, codes - codes[~graph.isolated].mean(axis=0))
 
 

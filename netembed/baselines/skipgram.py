@@ -15,6 +15,7 @@ import numpy as np
 from jaxtyping import Array, Float, Int
 
 from netembed.baselines.training import LARGEST_WEIGHT, diverged, padded_size
+from netembed.toolbox.compiler_options import repeatable_jit
 
 SHARED_NOISE = 32  # noise nodes drawn for each example, which all its centres share
 _STEPS = 128  # in one compiled call
@@ -98,7 +99,7 @@ def train(
     return table[:n], table[n : 2 * n]
 
 
-@partial(jax.jit, donate_argnums=0)
+@partial(repeatable_jit, donate_argnums=0)
 def _train_chunk(
     state: State, make_block: Callable[..., Block], arrays: list[Array], rates: Array, steps: int
 ) -> tuple[State, Array]:

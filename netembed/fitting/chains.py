@@ -62,7 +62,7 @@ class Chains:
         """Put the axes in order and keep `keep` of them. The reports are stacked by chain."""
         states, reports = zip(*self._on_each(self._arrange, keep), strict=True)
         self.states = list(states)
-        return stack(reports)
+        return stack(jax.device_get(reports))
 
     def _on_each(self, jitted: Any, count: int) -> list[Any]:
         def run(seed: np.ndarray, state: State) -> Any:
@@ -75,7 +75,7 @@ class Chains:
 
     def fetch(self, part: Callable[[State], Any]) -> Any:
         """A part of every chain's state, stacked on the host."""
-        return stack([part(state) for state in self.states])
+        return stack(jax.device_get([part(state) for state in self.states]))
 
     def restore(self, states: State) -> None:
         self.states = jax.device_put(unstack(states), may_alias=False)

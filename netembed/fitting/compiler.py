@@ -8,6 +8,8 @@ from typing import Any
 
 import jax
 
+from netembed.toolbox.compiler_options import repeatable_options, supported
+
 # Some releases of Python start with a few hundred frozen objects.
 FROZEN_AT_START = 2000
 SKIPPED = "xla_disable_hlo_passes"
@@ -44,6 +46,7 @@ def compiled(
     if serial:
         wanted[SKIPPED] = f"{wanted.get(SKIPPED, '')},cpu-parallel-task-assigner".lstrip(",")
     options = {name: value for name, value in wanted.items() if name in _known_options()}
+    options |= repeatable_options()
     return jax.jit(
         function, static_argnames="config", donate_argnames=donate, compiler_options=options
     )
@@ -68,17 +71,4 @@ def old_objects_spared() -> Iterator[None]:
 @old_objects_spared()
 def _known_options() -> set[str]:
     """Those that this release of JAX has, if it runs on a CPU."""
-    options = BRIEF | SUSTAINED
-    if jax.default_backend() != "cpu":
-        return set()
-    if _compiles(options):
-        return set(options)
-    return {name for name, value in options.items() if _compiles({name: value})}
-
-
-def _compiles(options: dict[str, Any]) -> bool:
-    try:
-        jax.jit(lambda: None).lower().compile(options)
-    except jax.errors.JaxRuntimeError:
-        return False
-    return True
+    return set(supported(BRIEF | SUSTAINED) if jax.default_backend() == "cpu" else ())

@@ -12,6 +12,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from netembed.model.config import Config
 from netembed.model.network import GROUP, Network
 from netembed.sampler.kernel import State
+from netembed.toolbox.compiler_options import repeatable_jit
 
 from . import rounds
 from .chains import state_shapes
@@ -52,7 +53,7 @@ class ShardedChains:
 
     def _batched(self, function: Callable[..., Any], layout: Any) -> Any:
         batched = jax.vmap(partial(function, config=self.config), (0, 0, None, None))
-        return jax.jit(batched, out_shardings=layout, donate_argnums=1)
+        return repeatable_jit(batched, out_shardings=layout, donate_argnums=1)
 
     def _layout(self, tree: Any, *leading: str) -> Any:
         """Split the arrays that have a row for each node or pair; copy the small ones."""
@@ -74,7 +75,7 @@ class ShardedChains:
     def begin(self, start: Start | None, warmup: int) -> None:
         batched = jax.vmap(partial(rounds.begin, config=self.config), (0, None, None, None))
         start = jax.device_put(start, self._layout(start))
-        compiled = jax.jit(batched, out_shardings=self.layout)
+        compiled = repeatable_jit(batched, out_shardings=self.layout)
         self.states = compiled(self.seeds, start, self.network, np.int32(warmup))
 
     def advance(self, steps: int) -> None:
