@@ -16,7 +16,7 @@ from netembed.graph.messages import count
 from netembed.graph.options import check_choice
 from netembed.model.network import weight_scale
 from netembed.toolbox.checks import check_counts, check_seed
-from netembed.toolbox.clustering import METHODS, Partition, cluster_points
+from netembed.toolbox.clustering import METHODS, cluster_points
 from netembed.toolbox.spectral_groups import spectral_clustering
 
 from .blocks import BlockModel
@@ -32,6 +32,9 @@ REFINED_CELLS, MOST_REFINED = 400_000, 8
 # None are if the links hold this many times k + 1 groups.
 FINER = 2
 MOST_ON_A_LINE = 4
+# A mixture's group is as wide as if it also held so many points of a draw's noise. A small group
+# counts as one of the second size.
+NOISY_POINTS, SMALL_GROUP = 4, 16
 
 Rule = Callable[[np.ndarray], np.ndarray]
 
@@ -166,8 +169,10 @@ def _divisions(
     scale = np.eye(mean.shape[1], dtype=np.float32) if space else metric(result)
     rows = np.random.default_rng(seed).permutation(len(mean))[: max(SAMPLE, 10 * k)]
     sample, noise = mean[rows] @ scale, (draws[0][rows] - mean[rows]) @ scale
-    parts = cluster_points(sample, k, method, seed=seed)
-    rule = _likeliest(sample, parts, noise) if method == "gmm" else _nearest(parts.centres)
+    if method == "gmm":
+        rule = _likeliest(sample, noise, k, seed)
+    else:
+        rule = _nearest(cluster_points(sample, k, method, seed=seed).centres)
     return [rule(points @ scale).astype(np.min_scalar_type(k)) for points in draws]
 
 
@@ -186,11 +191,14 @@ def _nearest(centres: np.ndarray) -> Rule:
     return lambda points: np.argmin(lengths - 2 * points @ centres.T, axis=1)
 
 
-def _likeliest(sample: np.ndarray, parts: Partition, noise: np.ndarray) -> Rule:
-    """The mixture's rule, with each group widened by the `noise` of a draw around the mean."""
+def _likeliest(sample: np.ndarray, noise: np.ndarray, k: int, seed: int) -> Rule:
+    """A mixture's rule, with each group widened by the `noise` of a draw around the mean."""
     from scipy.stats import multivariate_normal
 
     floor = 1e-4 * sample.var(axis=0).mean() * np.eye(sample.shape[1]) + np.cov(noise.T)
+    # Few points would let a group shrink onto some that happen to be in line.
+    share = NOISY_POINTS / max(len(sample) / k, SMALL_GROUP)
+    parts = cluster_points(sample, k, "gmm", seed=seed, reg_covar=share * np.diag(floor).mean())
     weights = parts.probabilities.T + 1e-12
     normals = [
         multivariate_normal(centre, np.cov(sample.T, aweights=w, bias=True) + floor)
