@@ -146,7 +146,7 @@ def _variances(traces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _autocorrelation_time(traces: np.ndarray) -> np.ndarray:
-    """Geyer's initial monotone estimate. It is NumPyro's too, but that takes long to import."""
+    """Geyer's initial monotone estimate. NumPyro has one, but takes long to import."""
     draws, (within, total) = traces.shape[1], _variances(traces)
     waves = np.fft.rfft(traces - traces.mean(axis=1, keepdims=True), 2 * draws, axis=1)
     covariance = np.fft.irfft(np.mean(np.abs(waves) ** 2, axis=0), axis=0)[:draws] / draws

@@ -3,7 +3,7 @@ from dataclasses import replace
 import jax
 import numpy as np
 import pytest
-from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
+from numpyro.diagnostics import autocovariance, effective_sample_size, split_gelman_rubin
 from scipy.signal import lfilter
 from scipy.special import expit
 from scipy.stats import ortho_group
@@ -50,14 +50,31 @@ def test_r_hat_of_chains_a_standard_deviation_apart():
 
 
 @pytest.mark.parametrize(("chains", "draws"), [(1, 51), (2, 4), (4, 30)])
-def test_the_figures_are_numpyros(chains, draws):
+def test_the_figures_of_short_chains_are_numpyros_r_hat_and_geyers_sum(chains, draws):
     traces = np.random.default_rng(0).normal(size=(chains, draws, 50)).cumsum(axis=1)
     r_hat, ess = r_hat_and_ess(traces)
     np.testing.assert_allclose(r_hat, split_gelman_rubin(traces))
-    wanted = effective_sample_size(traces)
-    ordinary = (wanted > 0) & (wanted < chains * draws)
+    covariance = autocovariance(traces, axis=1).mean(axis=0)
+    within, total = covariance[0], covariance[0]
+    if chains > 1:
+        within, total = within * draws / (draws - 1), total + traces.mean(axis=1).var(0, ddof=1)
+    correlations = 1 - (within - covariance) / total
+    time, least = 1 + 2 * correlations[1], np.inf
+    for lag in range(2, draws - 1, 2):
+        least = np.clip(correlations[lag] + correlations[lag + 1], 0, least)
+        time += 2 * least
+    ordinary = time > 1
     assert ordinary.sum() > 25
-    np.testing.assert_allclose(ess[ordinary], wanted[ordinary])
+    np.testing.assert_allclose(ess[ordinary], chains * draws / time[ordinary])
+
+
+def test_the_effective_sample_size_of_long_chains_is_numpyros():
+    traces = lfilter([1], [1, -0.6], np.random.default_rng(0).normal(size=(2, 2000, 50)), axis=1)
+    # NumPyro's releases end the sum differently. That moves a time of 4 by about one correlation
+    # past the cut, whose standard error is the root of (1 + 0.6²) / (1 - 0.6²) / 4,000.
+    error = (1.36 / 0.64 / 4000) ** 0.5 / 4
+    ratio = r_hat_and_ess(traces)[1] / effective_sample_size(traces)
+    assert np.median(abs(ratio - 1)) < error
 
 
 def test_a_constant_has_no_monte_carlo_error():
