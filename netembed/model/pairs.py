@@ -127,7 +127,10 @@ def _sample_listed(key: PRNGKeyArray, network: Network, turn: Array | None) -> L
     if turn is None:
         phase = evenly_spread(key, NEIGHBOURS, len(size))[:, None]
     else:
-        phase = golden_spread(len(size))[:, None] + jnp.float32(turn) / spacing
+        # Turns move by whole slots. From the middle of one, rounding never crosses to another pair.
+        slots = spacing * PER_RUN
+        first = jnp.floor(golden_spread(len(size))[:, None] * slots) + 0.5
+        phase = (first + PER_RUN * jnp.float32(turn)) / slots
         phase -= jnp.floor(phase)
     within = (rank + phase) * spacing
     place = start + jnp.minimum(within.astype(jnp.int32), size - 1)
