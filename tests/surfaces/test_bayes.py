@@ -14,7 +14,7 @@ from numpyro.infer.autoguide import AutoNormal
 from numpyro.infer.util import log_density
 from scipy.linalg import orthogonal_procrustes
 from scipy.special import expit
-from scipy.stats import binom
+from scipy.stats import binom, sem
 
 import netembed as ne
 from benchmarks.nuts import agreement, moments
@@ -71,10 +71,18 @@ def test_the_density_is_that_of_the_core(model):
     assert with_own_z == pytest.approx(core + 0.5 * np.sum(np.square(z)), rel=1e-5)
 
 
+def moments_over_chains(result):
+    """An effective sample size can miss one chain's stay in a rare mode; the chains' spread not."""
+    traces = expit(result.diagnostics.log_odds)
+    for moment, by_chain in zip(moments(traces), (traces.mean(1), traces.std(1)), strict=True):
+        yield moment._replace(error=np.maximum(moment.error, sem(by_chain)))
+
+
 def test_the_sampler_agrees_with_nuts(model, chains):
-    nuts = run(NUTS(model, init_strategy=init_to_value(values=model.start)), 1500)
+    kernel = NUTS(model, init_strategy=init_to_value(values=model.start))
+    nuts = run(kernel, 1000, num_chains=4, chain_method="vectorized")
     results = (model.to_result(mcmc.get_samples(group_by_chain=True)) for mcmc in (chains, nuts))
-    ours, exact = (moments(expit(result.diagnostics.log_odds)) for result in results)
+    ours, exact = map(moments_over_chains, results)
     for our_moment, exact_moment in zip(ours, exact, strict=True):
         # The error is small enough for a typical pair to show a bias of 20%.
         assert np.median(np.hypot(our_moment.error, exact_moment.error) / exact_moment.value) < 0.06
