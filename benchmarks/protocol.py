@@ -4,7 +4,6 @@ import argparse
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -26,8 +25,6 @@ CORE_GRAPHS = [
     *("polblogs", "email-eu-core", "airports-usa", "cora", "citeseer", "wiki", "ppi"),
     *("ca-grqc", "power-grid", "blogcatalog", "pubmed", "dblp-prone"),
 ]
-
-Result = TypeVar("Result")
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
@@ -137,7 +134,7 @@ def count_aucs(held: LinkSplit) -> dict[str, float]:
     }
 
 
-def timed(work: Callable[[], Result]) -> tuple[Result, float, float]:
+def timed[Result](work: Callable[[], Result]) -> tuple[Result, float, float]:
     """Return a call's result, its wall time and its processor time, in seconds."""
     wall, cpu = time.perf_counter(), time.process_time()
     return work(), time.perf_counter() - wall, time.process_time() - cpu

@@ -1,6 +1,5 @@
 """Running several chains on one device."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any
 import jax
 import numpy as np
 
+from netembed.graph.threads import count_cores
 from netembed.model.config import Config
 from netembed.model.network import Network
 from netembed.sampler.kernel import State
@@ -27,7 +27,7 @@ class Chains:
     def __init__(self, network: Network, config: Config, seeds: np.ndarray) -> None:
         self.network, self.config, self.seeds = jax.device_put(network), config, seeds
         self.states: list[State] = []
-        cores = os.cpu_count() or 1
+        cores = count_cores()
         self.pool, serial = ThreadPoolExecutor(min(len(seeds), cores)), cores <= len(seeds)
         self._advance = compiled(rounds.advance, serial=serial, donate="state")
         self._arrange = compiled(rounds.arrange, brief=True, serial=serial, donate="state")

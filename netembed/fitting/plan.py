@@ -152,4 +152,4 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
 
 def _by_work(work: int, values: tuple[float, ...]) -> float:
     # Rounding keeps a whole figure whole.
-    return round(math.exp(np.interp(math.log(work), *np.log([WORK, values]))), 6)
+    return round(math.exp(np.interp(math.log(work), np.log(WORK), np.log(values))), 6)

@@ -61,9 +61,9 @@ class Warmup:
         if self.fixed_dim is not None or not self.dim:
             return True
         information, needed = self.evidence[1, : self.dim], self.config.min_information
-        dwarfed, far_dwarfed = information.mean() / DWARFED
+        dwarfed, far_dwarfed = np.divide(information.mean(), DWARFED)
         doubtful = max(needed, min(dwarfed, NEAR * needed), far_dwarfed)
-        return information.min() > doubtful and self.next_dimension(history, 0) == self.dim
+        return float(information.min()) > doubtful and self.next_dimension(history, 0) == self.dim
 
 
 def count_steps(history: list[History]) -> int:

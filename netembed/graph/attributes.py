@@ -1,11 +1,15 @@
 """Node attributes, reduced to a few uncorrelated scores that a prior can lean on."""
 
+__lazy_modules__ = ["pandas", "sklearn.utils.extmath"]
+
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
+from sklearn.utils.extmath import randomized_svd
 
 from .ids import NodeIndex, distinct_ids
 from .messages import count, some
@@ -47,8 +51,6 @@ class Attributes:
 
 def score_attributes(table: Any, nodes: Sequence[Hashable]) -> tuple[Attributes, list[str]]:
     """Score a table indexed by id, or a matrix with a row for each node; also return notes."""
-    from sklearn.utils.extmath import randomized_svd
-
     table, notes = _matched(table, nodes)
     columns = None if sp.issparse(table) else {name: _rule(table[name]) for name in table}
     encoded, described = _encode(table, columns)
@@ -74,8 +76,6 @@ def score_attributes(table: Any, nodes: Sequence[Hashable]) -> tuple[Attributes,
 
 def _matched(table: Any, nodes: Sequence[Hashable]) -> tuple[Any, list[str]]:
     """A DataFrame with text for column names, or a sparse matrix, with the nodes' rows in order."""
-    import pandas as pd
-
     if isinstance(table, Mapping):
         table = pd.DataFrame(list(table.values()), pd.Index(list(table), tupleize_cols=False))
     if not isinstance(table, pd.DataFrame | pd.Series):
@@ -107,8 +107,6 @@ def _matched(table: Any, nodes: Sequence[Hashable]) -> tuple[Any, list[str]]:
 
 
 def _rule(column: Any) -> dict[str, Any]:
-    import pandas as pd
-
     column = column.infer_objects()
     if column.dtype.kind not in "iufM":
         seen = column.dropna().astype(str).value_counts()
@@ -123,12 +121,10 @@ def _rule(column: Any) -> dict[str, Any]:
 
 
 def _numbers(column: Any) -> np.ndarray:
-    import pandas as pd
-
     try:
         values = pd.to_numeric(column).to_numpy(float, na_value=np.nan)
-    except (TypeError, ValueError):
-        raise ValueError(f"The attribute {column.name!r} was a number in the fit.") from None
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"The attribute {column.name!r} was a number in the fit.") from error
     if np.isinf(values).any():
         raise ValueError(f"The attribute {column.name!r} has an infinite value: make it a gap.")
     return np.where(column.isna(), np.nan, values)
@@ -143,8 +139,6 @@ def _encode(table: Any, columns: dict[str, dict[str, Any]] | None) -> tuple[Any,
             raise ValueError("The attributes have an infinite value: make it 0.")
         table.eliminate_zeros()
         return table, np.diff(table.indptr) > 0
-    import pandas as pd
-
     if columns is None or set(table.columns) - set(columns):
         raise ValueError(
             f"The fit had no attribute {some(set(table.columns) - set(columns or ()))}: give "

@@ -1,5 +1,7 @@
 """The checked graph that every method works on."""
 
+__lazy_modules__ = ["scipy.sparse.csgraph"]
+
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
 
 from .attributes import Attributes
 from .ids import NodeIndex
@@ -61,8 +64,6 @@ class Graph:
     @cached_property
     def n_components(self) -> int:
         """The number of connected parts, ignoring direction. An isolated node is one."""
-        from scipy.sparse.csgraph import connected_components
-
         # On a symmetric matrix the two agree, and "strong" spares a transposition.
         kind = "weak" if self.directed else "strong"
         return int(connected_components(self.adjacency, connection=kind, return_labels=False))

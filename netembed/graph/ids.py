@@ -1,12 +1,15 @@
 """Translate between node ids and row numbers."""
 
+__lazy_modules__ = ["pandas"]
+
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property, partial
 from itertools import repeat
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 
 from .messages import count, some
 from .threads import chunks, in_chunks, in_threads
@@ -72,14 +75,14 @@ def id_array(ids: Any) -> np.ndarray:
             return array if array.dtype.kind == "i" else array.astype(np.int64)
         # tolist() would turn dates into integers, where iterating over a table's column does not.
         ids = list(ids) if array.dtype.kind in "mM" else array.tolist()
-    ids = list(ids)
-    types = set(map(type, ids))
+    nodes: list[Any] = list(ids)
+    types = set(map(type, nodes))
     if any(issubclass(kind, np.number | np.str_) for kind in types):
-        ids = [node.item() if isinstance(node, np.number | np.str_) else node for node in ids]
-        types = set(map(type, ids))
-    if types <= {int} and max(map(abs, ids), default=0) < 2**63:
-        return np.array(ids, np.int64)
-    return np.fromiter(ids, object, len(ids))
+        nodes = [node.item() if isinstance(node, np.number | np.str_) else node for node in nodes]
+        types = set(map(type, nodes))
+    if types <= {int} and max(map(abs, cast(list[int], nodes)), default=0) < 2**63:
+        return np.array(nodes, np.int64)
+    return np.fromiter(nodes, object, len(nodes))
 
 
 def pair_columns(pairs: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -115,8 +118,6 @@ def number_ids(*columns: np.ndarray) -> tuple[list[Hashable], list[np.ndarray]]:
             return used, list(columns)
         row_of = np.cumsum(seen, dtype=np.int32) - 1
         return used, [_looked_up(row_of, column) for column in columns]
-
-    import pandas as pd
 
     ids = np.stack(columns, axis=1)
     rows, nodes = pd.factorize(ids.ravel(), sort=ids.dtype.kind == "i", use_na_sentinel=False)

@@ -37,7 +37,7 @@ def metric(result: Result) -> np.ndarray:
     """
     run = spaced_draws(result, DRAWS)
     rows = spaced(NODES, len(result.nodes))
-    z = result.draws[run[0][:, None], run[1][:, None], rows].astype(float)
+    z: Any = result.draws[run[0][:, None], run[1][:, None], rows].astype(float)
     hidden = decode(theta_of_draws(result, run), z, result.config)
     slopes = np.linalg.pinv(z - z.mean(axis=1, keepdims=True)) @ hidden
     squares, axes = np.linalg.eigh((slopes @ slopes.swapaxes(1, 2)).mean(axis=0))

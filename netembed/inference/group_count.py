@@ -1,6 +1,9 @@
 """Choosing the number of groups."""
 
+__lazy_modules__ = ["sklearn.metrics"]
+
 import numpy as np
+from sklearn.metrics import silhouette_score
 
 from netembed.graph.core import Graph
 from netembed.toolbox.clustering import cluster_points
@@ -82,8 +85,6 @@ def count_in_points(
     Silhouettes are compared on a `draw` around the points, so that no groups win that are finer
     than the points' own uncertainty.
     """
-    from sklearn.metrics import silhouette_score
-
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(points))[:SAMPLE]
     points, draw = points[rows].astype(float), draw[rows]

@@ -1,5 +1,7 @@
 """Groups of nodes, and how sure a fit is of them."""
 
+__lazy_modules__ = ["scipy.stats"]
+
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+from scipy.stats import multivariate_normal
 
 from netembed.fitting.result import Result
 from netembed.graph.core import Graph
@@ -193,8 +196,6 @@ def _nearest(centres: np.ndarray) -> Rule:
 
 def _likeliest(sample: np.ndarray, noise: np.ndarray, k: int, seed: int) -> Rule:
     """A mixture's rule, with each group widened by the `noise` of a draw around the mean."""
-    from scipy.stats import multivariate_normal
-
     floor = 1e-4 * sample.var(axis=0).mean() * np.eye(sample.shape[1]) + np.cov(noise.T)
     # Few points would let a group shrink onto some that happen to be in line.
     share = NOISY_POINTS / max(len(sample) / k, SMALL_GROUP)

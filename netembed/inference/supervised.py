@@ -1,5 +1,7 @@
 """Predicting classes and outcomes from the nodes that have them."""
 
+__lazy_modules__ = ["sklearn.linear_model"]
+
 import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from scipy.special import expit, logit, softmax, stdtrit
+from sklearn.linear_model import LogisticRegression, RidgeCV
 
 from netembed.fitting.result import Result
 from netembed.graph.ids import id_array
@@ -118,8 +121,6 @@ def regress(result: Result, values: Any, level: float = 0.9) -> Outcomes:
         values: A dict or Series by id, or a list with NaN for the unknown values.
         level: The probability that a node's outcome lies in its interval.
     """
-    from sklearn.linear_model import RidgeCV
-
     check_result(result, "regress")
     check_level(level)
     rows, cells = known_values(result.nodes, values)
@@ -155,8 +156,6 @@ class _Logistic:
     """A logistic regression for every class. One that is never or always seen gets no slope."""
 
     def __init__(self, x: np.ndarray, y: np.ndarray, strength: float, exclusive: bool) -> None:
-        from sklearn.linear_model import LogisticRegression
-
         share = (y.sum(axis=0) + 0.5) / (len(y) + 1)
         slopes, intercepts = np.zeros((x.shape[1], y.shape[1]), x.dtype), logit(share)
         varied = np.flatnonzero(y.any(axis=0) & ~y.all(axis=0))

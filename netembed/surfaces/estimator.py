@@ -57,7 +57,7 @@ class Embedder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         graph = source.graph if isinstance(source, Result) else as_graph(source)
         if self.graph is not None and X is not None:
             _rows(graph, X)  # An unknown id is refused before the work.
-        options = {"dim": self.dim, "seed": self.seed, **(self.options or {})}
+        options: dict[str, Any] = {"dim": self.dim, "seed": self.seed, **(self.options or {})}
         if self.method != "netembed":
             result: Any = embed(graph, self.method, **options)
         elif isinstance(source, Result) and self.dim in (None, source.dim) and not self.options:

@@ -1,5 +1,7 @@
 """k-means, Gaussian mixtures and k-medoids behind one function."""
 
+__lazy_modules__ = ["scipy.cluster.vq", "sklearn.cluster", "sklearn.mixture"]
+
 import warnings
 from dataclasses import dataclass
 from numbers import Integral
@@ -7,6 +9,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.cluster.vq import kmeans2, vq
+from sklearn.cluster import KMeans
+from sklearn.mixture import GaussianMixture
 
 from netembed.toolbox.medoids import k_medoids
 from netembed.toolbox.points import as_points
@@ -57,8 +62,6 @@ def cluster_points(
 def _k_means(points: np.ndarray, k: int, seed: int, n_init: int = 10, **options: Any) -> Partition:
     if len(points) * k <= TINY and not options:
         return _tiny_k_means(points, k, seed, n_init)
-    from sklearn.cluster import KMeans
-
     model = KMeans(k, random_state=seed, n_init=n_init, **options).fit(points)
     return Partition(
         model.labels_, np.eye(k)[model.labels_], model.cluster_centers_, model.inertia_
@@ -66,8 +69,6 @@ def _k_means(points: np.ndarray, k: int, seed: int, n_init: int = 10, **options:
 
 
 def _tiny_k_means(points: np.ndarray, k: int, seed: int, n_init: int) -> Partition:
-    from scipy.cluster.vq import kmeans2, vq
-
     rng = np.random.default_rng(seed)
 
     def attempt(_: int) -> Partition:
@@ -82,8 +83,6 @@ def _tiny_k_means(points: np.ndarray, k: int, seed: int, n_init: int) -> Partiti
 
 
 def _mixture(points: np.ndarray, k: int, seed: int, **options: Any) -> Partition:
-    from sklearn.mixture import GaussianMixture
-
     # The floor on the variances follows the data's unit; spectral coordinates can be tiny.
     defaults = {"n_init": 3, "reg_covar": 1e-6 * (points.var(axis=0).mean() or 1.0)}
     model = GaussianMixture(k, random_state=seed, **(defaults | options)).fit(points)

@@ -1,10 +1,9 @@
 """The leading eigenvectors and singular vectors of a sparse matrix, at bounded cost."""
 
-import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -20,10 +19,8 @@ _POWER_STEPS = 10
 # A rough pass has this tolerance. The polynomial damps all under this share of its k-th value.
 _ROUGH, _CUT = 0.02, 0.98
 _MOST_DEGREE, _MOST_GAIN = 15, 1e3
-# Since SciPy 1.17, ARPACK draws from the system's entropy when it runs out of directions.
-_ARPACK_TAKES_RNG = "rng" in inspect.signature(eigsh).parameters
 
-Matrix: TypeAlias = np.ndarray | sp.sparray | LinearOperator
+type Matrix = np.ndarray | sp.sparray | LinearOperator
 
 
 class Factors(NamedTuple):
@@ -62,7 +59,7 @@ def lanczos(matrix: Matrix, k: int, rng: np.random.Generator) -> tuple[np.ndarra
     """The k eigenpairs of largest magnitude, repeats included, or ArpackError if they crowd."""
     n = matrix.shape[0]
     if n <= max(_DENSE_SIZE, 3 * k):
-        return _largest(*np.linalg.eigh(matrix @ np.eye(n)), k)
+        return _dense(matrix @ np.eye(n), k)
     with suppress(ArpackError):
         return _with_repeats(matrix, k, rng, _FIRST_RESTARTS)
     # A rough value is never too large, so the cut lies below all that are wanted.
@@ -133,7 +130,6 @@ def _arpack(
     matrix: Matrix, k: int, tolerance: float, rng: np.random.Generator, restarts: int
 ) -> tuple[np.ndarray, np.ndarray]:
     n = matrix.shape[0]
-    options = {"rng": rng} if _ARPACK_TAKES_RNG else {}
     pairs = eigsh(
         matrix,
         k,
@@ -141,7 +137,7 @@ def _arpack(
         ncv=min(n, max(2 * k + 1, k + 24)),
         maxiter=restarts,
         tol=tolerance,
-        **options,
+        rng=rng,  # for when it runs out of directions
     )
     return _largest(pairs[0], pairs[1], k)
 
@@ -155,7 +151,7 @@ def _randomised(
     for _ in range(steps // 2):
         basis = lu(matrix @ (matrix @ basis), permute_l=True, check_finite=False)[0]
     basis = qr(matrix @ basis, mode="economic", check_finite=False)[0]
-    values, rotation = _largest(*np.linalg.eigh(basis.T @ (matrix @ basis)), k)
+    values, rotation = _dense(basis.T @ (matrix @ basis), k)
     return values, basis @ rotation
 
 
@@ -169,6 +165,11 @@ def _singular_triples(matrix: Matrix, k: int, solver: str, seed: int) -> Factors
     left, values, rotation = np.linalg.svd(matrix @ gram.right, full_matrices=False)
     signs = column_signs(left)
     return Factors(left * signs, values, gram.right @ rotation.T * signs, gram.notes)
+
+
+def _dense(matrix: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    values, vectors = np.linalg.eigh(matrix)
+    return _largest(values, vectors, k)
 
 
 def _largest(values: np.ndarray, vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,11 +1,14 @@
 """PCA and Isomap of a graph, and the four classical reductions of a table of points."""
 
+__lazy_modules__ = ["sklearn"]
+
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import shortest_path
 from scipy.sparse.linalg import aslinearoperator
+from sklearn import decomposition, manifold
 
 from netembed.graph.core import Graph
 from netembed.graph.options import check_choice
@@ -80,8 +83,6 @@ def embed_points(
     The ids are a DataFrame's index, or else 0 to n − 1. For any other method, pass
     `knn_graph(points)` or `gaussian_graph(points)` to `embed` or `fit`.
     """
-    from sklearn import decomposition, manifold
-
     check_choice("method", str(method), REDUCTIONS)
     check_counts(dim=dim, neighbours=neighbours)
     check_seed(seed)

@@ -1,8 +1,11 @@
 """Graphs that join the similar points of a table."""
 
+__lazy_modules__ = ["sklearn.neighbors"]
+
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import ArrayLike
+from sklearn.neighbors import NearestNeighbors
 
 from netembed.graph.core import Graph
 from netembed.graph.merging import pattern
@@ -63,8 +66,6 @@ def gaussian_graph(
 
 
 def _nearest(table: np.ndarray, neighbours: int, metric: str) -> tuple[np.ndarray, np.ndarray]:
-    from sklearn.neighbors import NearestNeighbors
-
     check_counts(neighbours=neighbours)
     if len(table) < 2:
         raise ValueError("One point makes no graph: give at least 2.")

@@ -41,7 +41,9 @@ def test_the_regression_matches_scikit_learn():
     rng = np.random.default_rng(0)
     design, weight = rng.normal(size=(3, 500)), rng.random(500)
     outcome = rng.random(500) < expit([2, -1, 0] @ design)
-    theirs = LogisticRegression(C=1e3, fit_intercept=False, tol=1e-8).fit(design.T, outcome, weight)
+    theirs = LogisticRegression(alpha=1e-3, fit_intercept=False, tol=1e-8).fit(
+        design.T, outcome, weight
+    )
     ours = fit_logistic(design, outcome, weight, np.zeros(500), np.zeros(3))
     assert np.allclose(ours, theirs.coef_[0], atol=1e-3)
     assert weight @ expit(design[0] + level_for(7, design[0], weight)) == pytest.approx(7, abs=0.01)

@@ -72,7 +72,7 @@ def test_a_start_with_one_meaningless_group_is_repaired():
     links |= links.T
     # The last group's members are scattered, and its place is taken by nodes that share no link.
     start = np.where(groups == 7, rng.integers(7, size=800), groups)
-    start[nx.maximal_independent_set(nx.Graph(links), seed=0)[:100]] = 7
+    start[sorted(nx.maximal_independent_set(nx.Graph(links), seed=0))[:100]] = 7
     beliefs = BlockModel(ne.as_graph(links)).memberships(start, 8)
     assert np.mean(beliefs.argmax(axis=1)[groups == 7] == 7) > 0.8
 

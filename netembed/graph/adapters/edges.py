@@ -1,9 +1,12 @@
 """Edges given as columns of ids, as a list of tuples or in PyTorch Geometric's layout."""
 
+__lazy_modules__ = ["pandas"]
+
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..ids import id_array, number_ids
 from ..links import Links, check_size
@@ -38,8 +41,6 @@ def checked_ids(values: Any) -> np.ndarray:
     ids = id_array(values)
     if ids.dtype.kind == "i":
         return ids
-
-    import pandas as pd
 
     if (missing := pd.isna(ids)).any():
         raise ValueError(

@@ -114,7 +114,8 @@ def labelled_matrix_links(
 def name_two_modes(links: Links, first: list[Hashable], second: list[Hashable]) -> None:
     """Set the ids of two sets of nodes, telling them apart if they have an id in common."""
     if not set(first).isdisjoint(second):
-        first, second = [("source", a) for a in first], [("target", b) for b in second]
+        first = [("source", a) for a in first]
+        second = [("target", b) for b in second]
         links.notes.append(
             "The two sets have ids in common, so nodes are named ('source', id) and ('target', id)."
         )

@@ -141,7 +141,7 @@ def _is_bare_matrix(layout: Layout, rows: list[list[str]]) -> bool:
     if len(rows) != width:
         return False
     grid = np.nan_to_num(grid)
-    return not grid.diagonal().any() or (grid[:, :2] % 1).any() or (grid == grid.T).all()
+    return bool(not grid.diagonal().any() or (grid[:, :2] % 1).any() or (grid == grid.T).all())
 
 
 def dense_links(layout: Layout, options: FileOptions) -> Links:

@@ -58,7 +58,7 @@ def _parse_blocks(layout: Layout, types: list[Any], filled: list[int], cuts: lis
     """Fresh memory is slow, so a block with a row on each line goes straight to its place."""
     text, spans = np.frombuffer(layout.data, np.uint8), [*starmap(slice, pairwise(cuts))]
     n_lines = in_threads(lambda span: np.count_nonzero(text[span][:-1] == ord("\n")) + 1, spans)
-    rows = np.cumsum([0, *n_lines])
+    rows = np.cumsum(np.r_[0, n_lines])
     used = {i: np.int32 if t is np.int64 else t for i, t in enumerate(types) if t != UNUSED}
     columns = {i: np.empty(rows[-1], kind) for i, kind in used.items()}
 

@@ -1,5 +1,6 @@
 """Delimited edge lists: CSV and TSV, and the tables of SNAP, KONECT, Gephi and STRING."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, cast
 
@@ -134,7 +135,7 @@ def _id_links(first: np.ndarray, second: np.ndarray, layout: Layout, options: Fi
         return column_links(integers[codes[0::2]], integers[codes[1::2]], options)
     if ids != cells:  # cells that differ only in spaces or in how an accent is stored are one id
         merged, distinct = factorize(id_array(ids))
-        codes, ids = merged[codes], [*distinct]
+        codes, ids = merged[codes], cast(list[Hashable], [*distinct])
     if isinstance(ids[0], str):
         layout.notes += review_text_ids(cast(list[str], ids), layout.where)
     return column_links(codes[0::2], codes[1::2], options, ids)

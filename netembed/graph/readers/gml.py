@@ -1,6 +1,10 @@
 """GML, parsed by NetworkX once the forms that it refuses or misreads are rewritten."""
 
+__lazy_modules__ = ["networkx"]
+
 import re
+
+import networkx as nx
 
 from ..links import Links
 from ..options import FileOptions
@@ -12,8 +16,6 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 def gml_links(text: str, options: FileOptions) -> Links:
-    import networkx as nx
-
     try:
         parsed = nx.parse_gml(ENTRY.sub(_rewrite, text).split("\n"), label=None)
     except (nx.NetworkXError, RecursionError, TypeError, AttributeError, IndexError) as error:

@@ -1,8 +1,12 @@
 """Matrix Market files, including Network Repository's departures from the standard."""
 
+__lazy_modules__ = ["scipy.io"]
+
 import io
 import re
 from dataclasses import replace
+
+from scipy.io import mmread
 
 from ..adapters.matrices import matrix_links, name_two_modes
 from ..links import Links, check_size
@@ -15,8 +19,6 @@ SIZE = r"[ \t]*(\d{1,99})[ \t]+(\d{1,99})(?:[ \t]+(\d{1,99}))?[ \t]*$"
 
 def matrix_market_links(text: str, options: FileOptions) -> Links:
     """Nodes keep the file's numbers, which start at 1."""
-    from scipy.io import mmread
-
     standard, is_pattern, notes = _standard_form(text)
     try:
         matrix = mmread(io.BytesIO(standard.encode()), spmatrix=False)
@@ -40,7 +42,7 @@ def matrix_market_links(text: str, options: FileOptions) -> Links:
 
 def _standard_form(text: str) -> tuple[str, bool, list[str]]:
     """The text under a standard banner and a checked size line, whether it is a pattern, notes."""
-    start = PREAMBLE.match(text).end()  # type: ignore[union-attr]
+    start = PREAMBLE.match(text).end()  # type: ignore
     preamble, body, notes = text[:start], text[start:].rstrip() + "\n", []
     banner = preamble.lower().partition("matrixmarket")[2].partition("\n")[0]
     dense = "array" in banner

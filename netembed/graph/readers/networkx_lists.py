@@ -12,6 +12,7 @@ from .text import lines
 from .values import typed_ids
 
 # The two nodes, the separator and the attributes.
+MALFORMED = (AttributeError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
 ROW = re.compile(r"(.+?)([,;|] ?|[ \t])(\{(?:'.*)?\})\s*")
 
 
@@ -27,10 +28,10 @@ def attribute_links(layout: Layout, options: FileOptions) -> Links:
         if not line.strip():
             continue
         try:
-            pair, separator, rest = ROW.fullmatch(line).groups()  # type: ignore[union-attr]
+            pair, separator, rest = ROW.fullmatch(line).groups()  # type: ignore
             source, target = filter(None, pair.split(separator))
             attributes.append(dict(ast.literal_eval(re.sub(r"\bnp\.\w+\(", "(", rest))))
-        except (AttributeError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        except MALFORMED:
             raise ValueError(
                 f"Line {number} is not like a b {{'weight': 2}}; correct it, or write the file "
                 "with a delimiter that no id has."

@@ -121,8 +121,8 @@ def _matrix_records(part: Section, n: int, n_first: int, options: FileOptions) -
 def _vertex(row: Row, position: int, numbers: range) -> int:
     try:
         return numbers.index(abs(int(row.cells[position])))
-    except (ValueError, IndexError):
-        raise _broken(row, f"vertex numbers from {numbers.start} to {numbers.stop - 1}") from None
+    except (ValueError, IndexError) as error:
+        raise _broken(row, f"vertex numbers from {numbers.start} to {numbers.stop - 1}") from error
 
 
 def _number(row: Row, cell: str) -> float:

@@ -82,8 +82,6 @@ def check_later_rows(
 
 def _lone(links: Links) -> np.ndarray:
     """True for each record whose two nodes are in no other."""
-    times = sum(
-        np.bincount(end, minlength=len(links.nodes)) for end in (links.source, links.target)
-    )
-    once = np.equal(times, 1)
+    n = len(links.nodes)
+    once = np.bincount(links.source, minlength=n) + np.bincount(links.target, minlength=n) == 1
     return once[links.source] & once[links.target]

@@ -12,7 +12,7 @@ DIMS = {"z": ["node", "dimension"], "offsets": ["node", "offset"], "log_odds": [
 
 
 def to_arviz(result: Result) -> Any:
-    """The draws as ArviZ's `DataTree`, or its `InferenceData` before version 1.
+    """The draws as ArviZ's `DataTree`.
 
     The posterior holds "z" and "offsets" by node id, and the "log_odds" of the pairs behind
     `result.diagnostics`, with their "source", "target" and "linked" as coordinates.
@@ -25,10 +25,7 @@ def to_arviz(result: Result) -> Any:
     watched, coords = result.diagnostics, coordinates(result)
     posterior = {"z": result.draws, "offsets": result.offsets, "log_odds": watched.log_odds}
     posterior = {name: values.copy() for name, values in posterior.items() if values.size}
-    if arviz.__version__.startswith("0."):
-        data = arviz.from_dict(posterior=posterior, coords=coords, dims=DIMS)
-    else:
-        data = arviz.from_dict({"posterior": posterior}, coords=coords, dims=DIMS)
+    data = arviz.from_dict({"posterior": posterior}, coords=coords, dims=DIMS)
     for name, rows in zip(("source", "target"), watched.rows.T, strict=True):
         data.posterior.coords[name] = ("pair", coords["node"][rows])
     data.posterior.coords["linked"] = ("pair", watched.linked)

@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -24,7 +25,7 @@ def use_compilation_cache() -> None:
 
 def private_folder() -> Path | None:
     """The user's cache folder, or None. It holds code that gets run, so no one else may write."""
-    try:
+    with suppress(OSError, RuntimeError):
         base = Path(os.environ.get("XDG_CACHE_HOME", ""))
         folder = (base if base.is_absolute() else Path.home() / ".cache") / "netembed" / "jax"
         for level in (folder.parent, folder):
@@ -32,6 +33,5 @@ def private_folder() -> Path | None:
             status = level.stat()
             if hasattr(os, "getuid") and (status.st_uid != os.getuid() or status.st_mode & 0o022):
                 return None
-    except (OSError, RuntimeError):
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+        return folder if os.access(folder, os.W_OK) else None
+    return None

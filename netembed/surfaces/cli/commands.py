@@ -1,12 +1,17 @@
 """What each command does. The library loads on first use, so `info` never imports JAX."""
 
+__lazy_modules__ = ["netembed", "netembed.inference.groups", "pandas"]
+
 from argparse import Namespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import netembed as ne
+from netembed import Graph, Result
 from netembed.graph.messages import count, some
+from netembed.inference.groups import Groups
 
 from .flags import given
 from .inputs import fit_graph, graph_of, load_graph, load_source, result_of
@@ -14,12 +19,6 @@ from .outputs import check_outputs, check_table_output, in_its_folder
 from .printing import answer, as_text, printable, progress, show_notes
 from .side_files import find_nodes, read_labels
 from .wording import in_flags, with_flags
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from netembed import Graph, Result
-    from netembed.inference.groups import Groups
 
 # Links that go to a file are printed only up to this many.
 PREVIEW = 10
@@ -145,17 +144,17 @@ def compare(args: Namespace) -> None:
     _answer_with_table(args, {"graph": _about_graph(graph), "methods": rows}, rows, as_text(shown))
 
 
-def _summary(result: "Result") -> str:
+def _summary(result: Result) -> str:
     """The fit's own summary, less the graph's notes, which the user has seen by now."""
     lines = repr(result).split("\n  ")
     return "\n  ".join(line for line in lines if line not in result.graph.notes)
 
 
-def _notes(result: "Result") -> list[str]:
+def _notes(result: Result) -> list[str]:
     return [*result.graph.notes, *result.notes]
 
 
-def _answer_with_table(args: Namespace, facts: dict, rows: "pd.DataFrame", text: str) -> None:
+def _answer_with_table(args: Namespace, facts: dict, rows: pd.DataFrame, text: str) -> None:
     """Print the text, and write the table if the user named a file."""
     if args.output is not None:
         ne.export(rows, in_its_folder(args.output))
@@ -164,28 +163,26 @@ def _answer_with_table(args: Namespace, facts: dict, rows: "pd.DataFrame", text:
     answer(args, facts, text)
 
 
-def _groups(result: "Result", args: Namespace) -> "Groups":
+def _groups(result: Result, args: Namespace) -> Groups:
     groups = with_flags(ne.cluster(result, seed=args.seed, **given(args, "k", "method")))
     show_notes(groups.notes)
     return groups
 
 
-def _group_summary(result: "Result", groups: "Groups") -> "pd.DataFrame":
+def _group_summary(result: Result, groups: Groups) -> pd.DataFrame:
     from ..tables import group_table
 
     summary = group_table(result, groups).reset_index()
     return summary.assign(leaders=[", ".join(map(str, ids)) for ids in summary["leaders"]])
 
 
-def _scored_pairs(result: "Result", pairs: list, level: float) -> "pd.DataFrame":
-    import pandas as pd
-
+def _scored_pairs(result: Result, pairs: list, level: float) -> pd.DataFrame:
     rows = pd.DataFrame(pairs, columns=["source", "target"], dtype=object)
     low, high = ne.edge_interval(result, pairs, level)
     return rows.assign(probability=ne.edge_probability(result, pairs), low=low, high=high)
 
 
-def _about_graph(graph: "Graph") -> dict[str, Any]:
+def _about_graph(graph: Graph) -> dict[str, Any]:
     return {
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,
@@ -198,7 +195,7 @@ def _about_graph(graph: "Graph") -> dict[str, Any]:
     }
 
 
-def _about_fit(result: "Result") -> dict[str, Any]:
+def _about_fit(result: Result) -> dict[str, Any]:
     checks = result.diagnostics
     return {
         "graph": _about_graph(result.graph),

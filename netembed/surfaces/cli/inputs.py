@@ -1,19 +1,18 @@
 """From the arguments to a graph or a fit."""
 
+__lazy_modules__ = ["netembed"]
+
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import netembed as ne
+from netembed import Graph, Result
 
 from .flags import NAMES, given
 from .outputs import in_its_folder
 from .printing import progress, show_notes, shows_bar
 from .side_files import read_attributes, read_nodes, read_pairs
 from .wording import in_flags, with_flags
-
-if TYPE_CHECKING:
-    from netembed import Graph, Result
 
 FIT_OPTIONS = ("dim", "effort", "attributes", "checkpoint")
 
@@ -27,7 +26,7 @@ def saved_fit(args: Namespace) -> Path | None:
     return args.file if args.file is not None and args.file.suffix == ".npz" else None
 
 
-def load_source(args: Namespace) -> "Graph | Result":
+def load_source(args: Namespace) -> Graph | Result:
     """The saved fit, or else the graph."""
     if path := saved_fit(args):
         _refuse(args, NAMES + FIT_OPTIONS * (args.command not in ("fit", "embed")), "a saved fit")
@@ -47,18 +46,18 @@ def load_source(args: Namespace) -> "Graph | Result":
     return with_flags(graph)
 
 
-def graph_of(source: "Graph | Result") -> "Graph":
+def graph_of(source: Graph | Result) -> Graph:
     return source if isinstance(source, ne.Graph) else source.graph
 
 
-def load_graph(args: Namespace) -> "Graph":
+def load_graph(args: Namespace) -> Graph:
     """The graph, with its notes shown before any time is spent on it."""
     graph = graph_of(load_source(args))
     show_notes(graph.notes)
     return graph
 
 
-def fit_graph(graph: "Graph", args: Namespace) -> "Result":
+def fit_graph(graph: Graph, args: Namespace) -> Result:
     options = given(args, *FIT_OPTIONS)
     if "attributes" in options:
         options["attributes"] = read_attributes(args.attributes, graph, args.encoding, args.decimal)
@@ -69,7 +68,7 @@ def fit_graph(graph: "Graph", args: Namespace) -> "Result":
     return with_flags(result)
 
 
-def result_of(source: "Graph | Result", args: Namespace) -> "Result":
+def result_of(source: Graph | Result, args: Namespace) -> Result:
     """A new fit of a graph, or a saved one, whose file's notes were shown when it was read."""
     if isinstance(source, ne.Graph):
         show_notes(source.notes)

@@ -3,6 +3,7 @@
 import argparse
 import ast
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -247,7 +248,6 @@ def _setting(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE, as in q=2")
-    try:
+    with suppress(ValueError, SyntaxError):
         return name.replace("-", "_"), ast.literal_eval(value)
-    except (ValueError, SyntaxError):
-        return name.replace("-", "_"), {"true": True, "false": False}.get(value, value)
+    return name.replace("-", "_"), {"true": True, "false": False}.get(value, value)

@@ -1,13 +1,14 @@
 """Answers on standard output, and progress and notes on standard error."""
 
+__lazy_modules__ = ["pandas"]
+
 import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pandas as pd
+import pandas as pd
 
 
 def progress(args: Namespace, message: str) -> None:
@@ -34,7 +35,7 @@ def answer(args: Namespace, facts: dict[str, Any], *lines: str) -> None:
         print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
 
 
-def as_text(rows: "pd.DataFrame") -> str:
+def as_text(rows: pd.DataFrame) -> str:
     """A table in aligned columns, with text to the left and numbers to the right."""
     columns = []
     for name, column in rows.items():

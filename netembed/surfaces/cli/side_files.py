@@ -1,5 +1,7 @@
 """Ids as a user types them, and the small tables by id that go with a graph."""
 
+__lazy_modules__ = ["pandas"]
+
 import re
 import unicodedata
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
@@ -7,7 +9,9 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import dropwhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from netembed.graph.core import Graph
 from netembed.graph.messages import count, some
@@ -17,9 +21,6 @@ from netembed.graph.readers.text import decode, load, to_utf8
 from netembed.graph.readers.values import INTEGER, MISSING, numbers
 
 from .printing import show_notes
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Similar ids are looked for in graphs of up to this many nodes.
 SUGGEST_UP_TO = 20_000
@@ -79,10 +80,8 @@ def read_labels(path: Path, graph: Graph, encoding: str | None) -> dict[Hashable
 
 def read_attributes(
     path: Path, graph: Graph, encoding: str | None, decimal: str | None
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """A table by id, whose header is its first row of more than one cell."""
-    import pandas as pd
-
     known = _by_text(graph)
     with _named(path):
         rows = list(dropwhile(lambda row: len(row.cells) < 2, _rows(path, encoding)))

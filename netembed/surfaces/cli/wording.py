@@ -2,11 +2,9 @@
 
 import re
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from .flags import NAMES
-
-Noted = TypeVar("Noted")
 
 PHRASES = {
     "as_graph(graph, directed=False)": "--undirected",
@@ -27,7 +25,7 @@ def in_flags(message: str) -> str:
     return ARGUMENT.sub(_flag, message)
 
 
-def with_flags(noted: Noted) -> Noted:
+def with_flags[Noted](noted: Noted) -> Noted:
     """A graph or a result whose notes name flags."""
     item: Any = noted
     return replace(item, notes=tuple(map(in_flags, item.notes)))

@@ -1,8 +1,11 @@
 """The nodes: at their positions with their credible regions, or as a network."""
 
+__lazy_modules__ = ["networkx"]
+
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
+import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
@@ -111,8 +114,6 @@ def network(
 
 
 def _layout(source: Any, graph: Graph, edges: np.ndarray) -> np.ndarray:
-    import networkx as nx
-
     if graph.n_nodes <= MAX_SPRING:
         plain = nx.empty_graph(graph.n_nodes)
         plain.add_edges_from(edges.tolist())

@@ -1,6 +1,7 @@
 """report.html: a fit on one page that works offline."""
 
 import os
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -71,8 +72,7 @@ def _template() -> jinja2.Template:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters |= {"count": count, "colour": group_colour, "chance": _chance}
-    environment.globals["asset"] = lambda name: _asset(__name__, name)
-    return environment.get_template("page.html")
+    return environment.get_template("page.html", globals={"asset": partial(_asset, __name__)})
 
 
 def _asset(package: str, name: str) -> Markup:
