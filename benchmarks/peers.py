@@ -4,6 +4,7 @@ The environments are built on first use; `python -m benchmarks.peers` builds the
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,8 @@ import numpy as np
 import scipy.sparse as sp
 
 ENVIRONMENTS = Path(__file__).parent / ".peers"
+# The peers, or libraries that they need, have no builds for current releases of Python.
+PYTHON = os.environ.get("PEER_PYTHON", "python3.11")
 REQUIREMENTS = {
     "pecanpy": ["pecanpy==2.0.9"],
     "prone": ["nodevectors==0.1.23"],
@@ -41,11 +44,20 @@ def peer_python(name: str) -> Path:
     wanted = " ".join(REQUIREMENTS[name])
     if not receipt.exists() or receipt.read_text() != wanted:
         print(f"Installing {wanted} in {home}", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
+        _create_environment(home)
         install = ["-m", "pip", "install", "--quiet", "--no-compile", *REQUIREMENTS[name]]
         subprocess.run([python, *install], check=True)
         receipt.write_text(wanted)
     return python
+
+
+def _create_environment(home: Path) -> None:
+    try:
+        subprocess.run([PYTHON, "-m", "venv", "--clear", home], check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise RuntimeError(
+            f"{PYTHON} could not make an environment: set PEER_PYTHON to a Python 3.11."
+        ) from error
 
 
 def measure_peer(name: str, adjacency: sp.sparray, **options: Any) -> PeerRun:

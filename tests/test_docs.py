@@ -36,7 +36,7 @@ def environment(tmp_path_factory):
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
     }
     paths = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
-    return defaults | dict(os.environ) | {"PYTHONPATH": paths, "TF_CPP_MIN_LOG_LEVEL": "3"}
+    return defaults | dict(os.environ) | {"PYTHONPATH": paths}
 
 
 @pytest.mark.parametrize("page", list(filter(script_of, PAGES)), ids=lambda page: page.name)

@@ -10,15 +10,9 @@ import jax
 
 from netembed.toolbox.compiler_options import repeatable_options, supported
 
-# Some releases of Python start with a few hundred frozen objects.
-FROZEN_AT_START = 2000
 SKIPPED = "xla_disable_hlo_passes"
-# For code that runs briefly. It compiles ten times as fast.
-BRIEF = {
-    "xla_backend_optimization_level": 0,
-    "xla_cpu_parallel_codegen_split_count": 1,
-    "xla_cpu_use_fusion_emitters": False,
-}
+# For code that runs briefly. It compiles in under half the time.
+BRIEF = {"xla_backend_optimization_level": 0, "xla_cpu_parallel_codegen_split_count": 1}
 # For the steps. Higher levels are no faster, and each chain has a thread of its own already.
 SUSTAINED = {
     "xla_backend_optimization_level": 1,
@@ -28,8 +22,6 @@ SUSTAINED = {
     "xla_cpu_experimental_ynn_fusion_type": "",
     # Each call pays again for every page of its scratch memory.
     "xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED",
-    # This finds the arrays that can be updated in place.
-    "xla_cpu_copy_insertion_use_region_analysis": True,
     # What the first would hoist out of the steps is cheaper to work out again than to store.
     # The second cuts each sum into several kernels, and every kernel takes 20 ms to compile.
     # The third would remove the barriers of `stored` before the kernels are formed.
@@ -55,7 +47,7 @@ def compiled(
 @contextmanager
 def old_objects_spared() -> Iterator[None]:
     """Tracing sets off garbage collections, which need not walk through every imported library."""
-    if gc.get_freeze_count() > FROZEN_AT_START:  # the caller has frozen them already
+    if gc.get_freeze_count():  # the caller has frozen them already
         yield
         return
     # Young garbage would come back as old, and linger.

@@ -11,8 +11,6 @@ def use_compilation_cache() -> None:
     """Turn on JAX's persistent cache, except where the user has set it up or turned it off."""
     if "jax" in sys.modules:
         return  # Called from a program, whose settings are its own.
-    # JAX 0.10 logs a page of harmless errors for each program that it loads from the cache.
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     switch = os.environ.get("JAX_ENABLE_COMPILATION_CACHE", "true").lower()
     if switch in ("0", "false", "f", "no", "n", "off"):
         return
