@@ -1,6 +1,7 @@
 """The functional core: pure functions over pytrees, for `jit`, `vmap`, `grad` and `scan`."""
 
-from .model.decoder import Decoder, Latent, decode
+from .model.decoder import Latent, decode
+from .model.layers import Decoder
 from .model.likelihood import log_likelihood
 from .model.network import Network, prepare
 from .model.pairs import Pairs, all_pairs, sample_pairs

@@ -8,7 +8,8 @@ from jaxtyping import Array, Float, PRNGKeyArray
 
 from netembed.model.arrays import matmul, stored
 from netembed.model.config import Config
-from netembed.model.decoder import Latent, Params, init_hidden
+from netembed.model.decoder import Latent, Params
+from netembed.model.layers import init_hidden
 from netembed.model.network import Network
 from netembed.model.noise import OFFSETS, POSITIONS, normal_noise, white_noise
 from netembed.model.outputs import count_offsets, init_output
