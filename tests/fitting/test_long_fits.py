@@ -100,16 +100,26 @@ jax.distributed.initialize({address!r}, 2, int(sys.argv[1]), coordinator_bind_ad
 mesh = jax.sharding.Mesh(np.reshape(jax.devices(), (2, 2)).T, ("chains", "nodes"))
 ne.save(ne.fit(ne.datasets.karate(), dim=2, config={SHORT}, mesh=mesh), sys.argv[1] + ".npz")
 """
-    environment = os.environ | {"JAX_PLATFORMS": "cpu", "JAX_ENABLE_COMPILATION_CACHE": "false"}
+    alone = f"""
+import netembed as ne
+ne.save(ne.fit(ne.datasets.karate(), dim=2, config={SHORT}), "single.npz")
+"""
+    # The single device is a CPU too, as a GPU gives other draws.
+    on_cpu = os.environ | {"JAX_PLATFORMS": "cpu"}
+    uncached = on_cpu | {"JAX_ENABLE_COMPILATION_CACHE": "false"}
     workers = [
-        subprocess.Popen([sys.executable, "-c", script, rank], cwd=tmp_path, env=environment)
-        for rank in "01"
+        subprocess.Popen([sys.executable, "-c", code, rank], cwd=tmp_path, env=environment)
+        for code, rank, environment in (
+            (script, "0", uncached),
+            (script, "1", uncached),
+            (alone, "", on_cpu),
+        )
     ]
     try:
-        single = ne.fit(KARATE, dim=2, config=eval(SHORT))
-        assert [worker.wait(600) for worker in workers] == [0, 0]
+        assert [worker.wait(600) for worker in workers] == [0, 0, 0]
     finally:
         for worker in workers:
             worker.kill()
+    single = ne.load(tmp_path / "single.npz")
     for rank in "01":
         np.testing.assert_allclose(ne.load(tmp_path / f"{rank}.npz").draws, single.draws, atol=1e-3)
