@@ -8,13 +8,16 @@ import numpy as np
 from netembed.toolbox.splits import LinkSplit
 
 from . import protocol
-from .isolated import fit_in_new_process, start_server
+from .isolated import Measured, fit_in_new_process, start_server
 from .peers import measure_peer
 
 
-def time_fit(held: LinkSplit, effort: str, runs: int) -> str:
+def time_fit(held: LinkSplit, effort: str, runs: int) -> Measured:
     pairs = np.concatenate([held.edges, held.non_edges])
-    fit = fit_in_new_process(held.train.adjacency, pairs, effort, runs)
+    return fit_in_new_process(held.train.adjacency, pairs, effort, runs)
+
+
+def describe_fit(fit: Measured, held: LinkSplit) -> str:
     score = protocol.auc(*np.split(fit.probability, [len(held.edges)]))
     return (
         f"{' then '.join(f'{wall:.1f}' for wall in fit.seconds)} s, {fit.gigabytes:.1f} GB, "
@@ -34,8 +37,8 @@ def main() -> None:
     for name in options.graphs:
         held = protocol.split(protocol.load(name, options.data)[0])
         for effort in options.efforts:
-            report = time_fit(held, effort, 1 if options.cold_only else 2)
-            print(f"{name}, netembed {effort}: {report}", flush=True)
+            fit = time_fit(held, effort, 1 if options.cold_only else 2)
+            print(f"{name}, netembed {effort}: {describe_fit(fit, held)}", flush=True)
         for peer in options.peers:
             run = measure_peer(peer, held.train.adjacency)
             score = protocol.peer_auc(run.embedding, held)
