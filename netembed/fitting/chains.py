@@ -8,13 +8,14 @@ from typing import Any
 import jax
 import numpy as np
 
+from netembed.graph.garbage import old_objects_spared
 from netembed.graph.threads import count_cores
 from netembed.model.config import Config
 from netembed.model.network import Network
 from netembed.sampler.kernel import State
 
 from . import rounds
-from .compiler import compiled, old_objects_spared
+from .compiler import compiled
 from .start import Start
 
 

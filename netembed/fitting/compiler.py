@@ -1,13 +1,12 @@
 """Compiler settings for a CPU, where compiling can take longer than the fit."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import jax
 
+from netembed.graph.garbage import old_objects_spared
 from netembed.toolbox.compiler_options import repeatable_options, supported
 
 SKIPPED = "xla_disable_hlo_passes"
@@ -42,21 +41,6 @@ def compiled(
     return jax.jit(
         function, static_argnames="config", donate_argnames=donate, compiler_options=options
     )
-
-
-@contextmanager
-def old_objects_spared() -> Iterator[None]:
-    """Tracing sets off garbage collections, which need not walk through every imported library."""
-    if gc.get_freeze_count():  # the caller has frozen them already
-        yield
-        return
-    # Young garbage would come back as old, and linger.
-    gc.collect(1)
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
 
 
 @cache

@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from numbers import Integral
+from threading import RLock
 from typing import Any
 
 import jax
@@ -93,10 +94,15 @@ def fit(
         candidates, snapshot = min(2 * candidates, ceiling, most), None
 
 
+class _Bar(tqdm):
+    # tqdm's own lock is for several processes, and starts one more to keep track of it.
+    _lock = RLock()
+
+
 def _drive(run: Run, keeper: Checkpoint, can_rise: bool, progress: bool) -> None:
     """Advance to the end, or only through the warm-up if that calls for more candidates."""
     options = {"unit": "step", "delay": PATIENCE, "leave": False, "disable": not progress}
-    bar = tqdm(total=run.plan.most_steps, initial=run.steps, **options)
+    bar = _Bar(total=run.plan.most_steps, initial=run.steps, **options)
     with bar, held_interrupts() as pressed:
         while not (run.done or can_rise and run.warm and run.dim == run.config.max_dim):
             run.advance()

@@ -7,12 +7,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from netembed.graph.garbage import old_objects_spared
+
 from .cache import use_compilation_cache
 from .parser import build_parser
 from .wording import in_flags
 
 MISTAKE, INTERRUPTED, BROKEN_PIPE = 1, 130, 141
-OBJECTS_PER_COLLECTION = 200_000
+OBJECTS_PER_COLLECTION = 1_000_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -51,10 +53,13 @@ def _seldom_collecting() -> Iterator[None]:
     thresholds = gc.get_threshold()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
+    # A fit then finds this done, and does not first search all that was imported.
+    with old_objects_spared():
+        try:
+            yield
+        finally:
+            gc.freeze()  # or the lower threshold would set off that search
+            gc.set_threshold(*thresholds)
 
 
 def _explain(error: Exception) -> str:
