@@ -133,7 +133,7 @@ def test_svi_on_sampled_pairs_inside_a_larger_model(fit, model):
 
 def test_predictive_simulates_edges_at_their_probabilities(model, chains):
     edges = np.asarray(Predictive(model, chains.get_samples())(KEY, simulate=True)["edges"])
-    assert edges.shape == (8000, 34, 34) and np.array_equal(edges, edges.swapaxes(1, 2))
+    assert edges.shape == (2000, 34, 34) and np.array_equal(edges, edges.swapaxes(1, 2))
     rows = np.column_stack(np.triu_indices(34))
     chance = probability_draws(model.to_result(chains.get_samples(group_by_chain=True)), rows)
     assert_frequencies(edges[:, *rows.T], chance.mean(axis=(0, 1)))
