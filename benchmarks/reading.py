@@ -31,7 +31,8 @@ def write_edges(path: Path, kind: str, n_edges: int, n_nodes: int) -> None:
         for done in range(0, n_edges, BATCH):
             size = min(BATCH, n_edges - done)
             source, target = rng.integers(n_nodes, size=(2, size)).tolist()
-            file.writelines(map(row.format, source, target, rng.uniform(0.1, 9, size).tolist()))
+            rows = zip(source, target, rng.uniform(0.1, 9, size).tolist(), strict=True)
+            file.writelines(row.format(*cells) for cells in rows)
 
 
 def seconds(read: Callable[[Path], object], path: Path) -> tuple[float, float]:

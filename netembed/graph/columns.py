@@ -3,7 +3,6 @@
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from operator import eq
 
 import numpy as np
 
@@ -174,7 +173,7 @@ def _third_holds_nodes(names: list[str], sample: list[list[str]]) -> bool:
     if not varied or len(sample[2]) < 3 or are_edge_titles(names):
         return False
     # Where times and ids share numbers, a row's time may be one of its ids, but its ids differ.
-    loops = [any(map(eq, sample[i], sample[i + 1])) for i in (0, 1)]
+    loops = [any(a == b for a, b in zip(*sample[i : i + 2], strict=False)) for i in (0, 1)]
     same_ids = len(third) >= 10 and len(second & third) > 0.9 * len(second | third)
     return not first & second and len(third) > 1 or same_ids and loops == [True, False]
 
