@@ -4,16 +4,15 @@ It needs JAX and PyTorch for CUDA, and torch-geometric with pyg-lib or, before 2
 """
 
 import itertools
-import os
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import numpy as np
 import scipy.sparse as sp
 
+from netembed.graph.threads import count_cores
+
 from . import protocol
-from .isolated import start_server
+from .isolated import in_new_process, start_server
 from .speed import describe_fit, time_fit
 
 # Those of PyTorch Geometric's example.
@@ -38,7 +37,7 @@ def train_node2vec(adjacency: sp.sparray, seconds: list[float]) -> list[tuple[fl
     loader = model.loader(
         batch_size=max(LEAST_BATCH, n // MOST_BATCHES),
         shuffle=True,
-        num_workers=max((os.cpu_count() or 1) // 2, 1),
+        num_workers=max(count_cores() // 2, 1),
         persistent_workers=True,
         multiprocessing_context="fork",
     )
@@ -64,8 +63,7 @@ def main() -> None:
         fit = time_fit(held, "standard", 2)
         print(f"{name}, netembed: {describe_fit(fit, held)}", flush=True)
         seconds = [multiple * fit.seconds[0] for multiple in MULTIPLES]
-        with ProcessPoolExecutor(1, get_context("forkserver")) as process:
-            found = process.submit(train_node2vec, held.train.adjacency, seconds).result()
+        found = in_new_process(train_node2vec, held.train.adjacency, seconds)
         for wall, (epochs, embedding) in zip(seconds, found, strict=True):
             score = protocol.peer_auc(embedding, held)
             print(

@@ -2,9 +2,10 @@
 
 import os
 import resource
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import forkserver, get_context
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -34,11 +35,15 @@ def start_server() -> None:
     forkserver.ensure_running()
 
 
+def in_new_process[Result](work: Callable[..., Result], *arguments: Any) -> Result:
+    with ProcessPoolExecutor(1, get_context("forkserver")) as process:
+        return process.submit(work, *arguments).result()
+
+
 def fit_in_new_process(
     adjacency: sp.sparray, pairs: np.ndarray, effort: str = "standard", runs: int = 1
 ) -> Measured:
-    with ProcessPoolExecutor(1, get_context("forkserver")) as process:
-        return process.submit(_measure, adjacency, pairs, effort, runs).result()
+    return in_new_process(_measure, adjacency, pairs, effort, runs)
 
 
 def _measure(adjacency: sp.sparray, pairs: np.ndarray, effort: str, runs: int) -> Measured:
