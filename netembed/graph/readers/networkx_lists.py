@@ -11,8 +11,8 @@ from .layout import Layout
 from .text import lines
 from .values import typed_ids
 
-# The two nodes, the separator and the attributes.
 MALFORMED = (AttributeError, ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
+# The two nodes, the separator and the attributes.
 ROW = re.compile(r"(.+?)([,;|] ?|[ \t])(\{(?:'.*)?\})\s*")
 
 
