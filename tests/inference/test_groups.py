@@ -107,6 +107,8 @@ def test_a_span_bounds_the_count_from_below():
 
 
 def test_a_tiny_fit_is_divided_without_scikit_learn(karate, monkeypatch):
+    # An earlier test may have resolved the lazy import already.
+    monkeypatch.setattr("netembed.toolbox.clustering.KMeans", None)
     monkeypatch.setitem(sys.modules, "sklearn.cluster", None)
     assert ne.cluster(karate).k == 2
 
