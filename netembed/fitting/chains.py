@@ -16,6 +16,7 @@ from netembed.sampler.kernel import State
 
 from . import rounds
 from .compiler import compiled
+from .host import HostArrange
 from .start import Start
 
 
@@ -31,7 +32,8 @@ class Chains:
         cores = count_cores()
         self.pool, serial = ThreadPoolExecutor(min(len(seeds), cores)), cores <= len(seeds)
         self._advance = compiled(rounds.advance, serial=serial, donate="state")
-        self._arrange = compiled(rounds.arrange, brief=True, serial=serial, donate="state")
+        on_cpu = jax.default_backend() == "cpu"
+        self._arrange = HostArrange(serial) if on_cpu else compiled(rounds.arrange, donate="state")
         self._compiler = ThreadPoolExecutor(4)
         self._compiling: dict[int, Future[None]] = {}
 

@@ -6,11 +6,13 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array
 
+from netembed.model.arrays import full_precision
 from netembed.model.config import Config
 from netembed.model.decoder import first_layer, with_first_layer
 from netembed.model.network import Network
-from netembed.model.noise import AXES, evenly_spread
-from netembed.sampler.axes import Relevance, arrange_axes
+from netembed.model.noise import hashed_fraction
+from netembed.model.relevance import Derivatives, Estimates, Probe, differentiate, sample_probe
+from netembed.sampler.axes import Relevance, arrange_by
 from netembed.sampler.kernel import State, init, kinetic_temperature, step
 
 from .start import Start
@@ -52,9 +54,27 @@ def advance(seed: Array, state: State, network: Network, steps: Array, config: C
 def arrange(
     seed: Array, state: State, network: Network, keep: Array, config: Config
 ) -> tuple[State, Report]:
+    probe = probe_at(seed, state, network)
+    found = differentiate(state.params, probe, config)
+    return arrange_from(probe, found, state, network, keep, config)
+
+
+# The stages of `arrange`, of which the first and the last run on NumPy too.
+derivatives = _flattened(differentiate)
+
+
+def probe_at(seed: Array, state: State, network: Network) -> Probe:
+    phase = hashed_fraction(seed + state.steps.astype(jnp.uint32))[0]
+    return sample_probe(phase, state.latent, network)
+
+
+@full_precision
+def arrange_from(
+    probe: Probe, found: Derivatives, state: State, network: Network, keep: Array, config: Config
+) -> tuple[State, Report]:
     temperature = kinetic_temperature(state, network)
-    phase = evenly_spread(_key(seed + state.steps.astype(jnp.uint32)), AXES, 1)[0]
-    state, relevance = arrange_axes(phase, state, network, config, keep)
+    estimates = Estimates(probe, found, network, config)
+    state, relevance = arrange_by(estimates, state, network, config, keep)
     return state, Report(relevance, temperature)
 
 

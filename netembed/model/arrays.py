@@ -46,6 +46,12 @@ def matmul(a: Any, b: Any) -> Any:
     return a @ b if namespace(a, b) is np else jnp.matmul(a, b, precision="highest")
 
 
+def eigh(matrix: Any) -> tuple[Any, Any]:
+    """NumPy's raises an error on a diverged chain's matrix, where JAX's lets the caller tell."""
+    xp = namespace(matrix)
+    return xp.linalg.eigh(np.nan_to_num(matrix, posinf=0, neginf=0) if xp is np else matrix)
+
+
 def affine(x: Any, kernel: Any, bias: Any) -> Any:
     product = matmul(x, kernel)
     differentiable = namespace(product, bias) is jnp and bias.ndim == 1

@@ -4,6 +4,7 @@ JAX's own generator would be a tenth of a step's time, and a fifth of its compil
 """
 
 import math
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -15,7 +16,7 @@ from .arrays import stored
 # 2**32 over the golden ratio. Its multiples spread evenly.
 GOLDEN = np.uint32(2654435769)
 # The independent streams of one key.
-PARTNERS, NEIGHBOURS, PRIOR, POSITIONS, OFFSETS, AXES = STREAMS = range(6)
+PARTNERS, NEIGHBOURS, PRIOR, POSITIONS, OFFSETS = STREAMS = range(5)
 
 
 def evenly_spread(key: PRNGKeyArray, stream: int, size: int) -> Array:
@@ -28,12 +29,16 @@ def golden_spread(size: int, first: Array | int = 0) -> Array:
     return _fraction(first + GOLDEN * jnp.arange(size, dtype=jnp.uint32))
 
 
+def hashed_fraction(word: Any) -> Any:
+    """A uniform number in [0, 1) from a 32-bit word, be it NumPy's or JAX's."""
+    return _fraction(_mix(word))
+
+
 def white_noise(key: PRNGKeyArray, stream: int, shape: tuple[int, ...]) -> Array:
     """Uniform noise of unit variance. A momentum sums many steps' noise, which makes it normal."""
     count = jnp.arange(math.prod(shape), dtype=jnp.uint32).reshape(shape)
     stride, first = _words(key, stream)
-    words = _mix(count * (stride | 1) + first)
-    return (_fraction(words) - 0.5) * 12**0.5
+    return (hashed_fraction(count * (stride | 1) + first) - 0.5) * 12**0.5
 
 
 def normal_noise(key: PRNGKeyArray, stream: int, shape: tuple[int, ...]) -> Array:

@@ -16,6 +16,7 @@ from .pairs import take
 
 # The link has slope 1 at this squared distance, whatever its shape.
 PIVOT = 2.0
+SHAPE = ("tail", "log_core")
 BOUNDS = {
     "tail": (0.02, 1.2),
     "log_core": (-2.0, 3.0),

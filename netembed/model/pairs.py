@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, PRNGKeyArray
 
-from .arrays import in_lanes, stored
+from .arrays import in_lanes, namespace, stored
 from .network import GROUP, LARGE_GROUP, LEAST_GROUPS, PER_RUN, Network
 from .noise import NEIGHBOURS, PARTNERS, PRIOR, evenly_spread, golden_spread
 from .shares import pair_share
@@ -101,10 +102,11 @@ def sample_pairs(key: PRNGKeyArray, network: Network, turn: Array | None = None)
 
 def listed_at(network: Network, place: Array, multiplicity: Array, node: Any = None) -> Listed:
     """The listed pairs at the given places, whose first nodes the caller may know already."""
-    node = take(network.node, place) if node is None else jnp.asarray(node)
+    xp = namespace(place)
+    node = take(network.node, place) if node is None else xp.asarray(node)
     partner, states, weights = take((network.partner, network.states, network.log_weights), place)
     share = pair_share(take(network.share, node), take(network.share, partner))
-    return Listed(node, partner, jnp.asarray(multiplicity, jnp.float32), share, states, weights)
+    return Listed(node, partner, xp.asarray(multiplicity, xp.float32), share, states, weights)
 
 
 def take(tables: Any, rows: Any) -> Any:
@@ -112,7 +114,9 @@ def take(tables: Any, rows: Any) -> Any:
     if rows is None:
         return tables
 
-    def from_one(table: Array) -> Array:
+    def from_one(table: Any) -> Array:
+        if namespace(table, rows) is np:
+            return table[np.clip(rows, 0, len(table) - 1)]
         found = in_lanes(jnp.asarray(table)).at[rows].get(mode="clip", wrap_negative_indices=False)
         return found.reshape(jnp.shape(rows) + table.shape[1:])
 

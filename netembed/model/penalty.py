@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
+from .arrays import constant, namespace
 from .config import Config
 from .decoder import Params, first_layer, with_first_layer
 
@@ -42,14 +43,17 @@ def proximal_step(params: Params, rates: Params, n_nodes: Any, config: Config) -
 
 
 def _lengths(params: Params) -> Array:
+    squares = (first_layer(params)["kernel"] ** 2).sum(axis=1)
+    xp = namespace(squares)
     # The floor keeps the gradient finite at a column of zeros.
-    return jnp.sqrt(jnp.maximum(jnp.sum(first_layer(params)["kernel"] ** 2, axis=1), 1e-30))
+    return xp.sqrt(xp.maximum(squares, 1e-30))
 
 
 def _strengths(params: Params, n_nodes: Any, config: Config) -> tuple[Array, Array]:
     """λ_g for each input, and λ†."""
-    unit = jnp.sqrt(jnp.float32(n_nodes))
+    xp = namespace(n_nodes)
+    unit = xp.sqrt(xp.float32(n_nodes))
     group = config.group_penalty * unit
     if config.adaptive:
-        group *= EASING / (EASING + jax.lax.stop_gradient(_lengths(params)))
+        group *= EASING / (EASING + constant(_lengths(params)))
     return group, config.lasso_penalty * unit

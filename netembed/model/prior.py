@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from .arrays import constant, inner, matmul, namespace, stored
+from .arrays import constant, eigh, inner, matmul, namespace, stored
 from .config import Config
 from .decoder import Latent, Params
 from .likelihood import is_edge, softplus
@@ -64,14 +64,15 @@ def prior_curvature(params: Params) -> tuple[Any, Any]:
 
 def fit_attribute_prior(z: Array, attributes: Array) -> Params:
     """The mean and precision of z given the attribute scores, if z has unit covariance overall."""
-    n = jnp.sum(jnp.any(attributes != 0, axis=-1))
+    xp = namespace(z, attributes)
+    n = xp.any(attributes != 0, axis=-1).sum().astype(z.dtype)
     loadings = attributes.T @ z / n
     # By chance alone, a score's squared loadings add up to z's total variance over n.
-    chance = jnp.sum(z**2) / n**2
-    kept = 1 - CHANCE_MARGIN * chance / (jnp.sum(loadings**2, axis=1, keepdims=True) + 1e-20)
-    loadings *= jnp.maximum(kept, 0)
-    explained, axes = jnp.linalg.eigh(loadings.T @ loadings)
-    precision = axes / (1 - jnp.minimum(explained, MOST_EXPLAINED)) @ axes.T
+    chance = xp.sum(z**2) / n**2
+    kept = 1 - CHANCE_MARGIN * chance / (xp.sum(loadings**2, axis=1, keepdims=True) + 1e-20)
+    loadings *= xp.maximum(kept, 0)
+    explained, axes = eigh(loadings.T @ loadings)
+    precision = axes / (1 - xp.minimum(explained, MOST_EXPLAINED)) @ axes.T
     return {"loadings": loadings, "precision": precision}
 
 

@@ -2,20 +2,19 @@
 
 from typing import NamedTuple
 
-import jax.numpy as jnp
 from jaxtyping import Array
 
-from netembed.model.arrays import full_precision
+from netembed.model.arrays import eigh, full_precision, inner, namespace
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, decode, first_layer, with_first_layer
 from netembed.model.network import Network
 from netembed.model.outputs import BOUNDS, link
 from netembed.model.penalty import group_costs
 from netembed.model.prior import fit_attribute_prior
-from netembed.model.relevance import EdgeSample, Matrix, importance_matrix
+from netembed.model.relevance import Estimates, Matrix, differentiate, sample_probe
 
 from .kernel import State, penalty_share, settling
-from .learning import inform_learner, uses_newton
+from .learning import Learner, uses_newton
 from .sghmc import Motion
 
 # The weight of a new estimate of the information against the running one.
@@ -49,26 +48,33 @@ def arrange_axes(
     information's principal axes, and its mass and Newton step are brought up to date. `phase`, in
     [0, 1), picks the samples behind the estimates, which are from before the drop.
     """
-    arguments = (phase, state.params, state.latent, network, config)
-    edges, z, n = EdgeSample(*arguments), state.latent.z, network.n_nodes
-    relevance = Relevance(edges.information(), importance_matrix(*arguments))
+    probe = sample_probe(phase, state.latent, network)
+    estimates = Estimates(probe, differentiate(state.params, probe, config), network, config)
+    return arrange_by(estimates, state, network, config, keep)
+
+
+def arrange_by(
+    estimates: Estimates, state: State, network: Network, config: Config, keep: int | Array
+) -> tuple[State, Relevance]:
+    """`arrange_axes`, given its estimates. It runs on NumPy too."""
+    xp, z, n = namespace(state.latent.z), state.latent.z, network.n_nodes
+    relevance = Relevance(estimates.information(), estimates.importance())
     if uses_newton(config):
-        state = state._replace(learner=inform_learner(state.learner, state.params, edges))
+        newton = estimates.mean_slope(), estimates.link_information()
+        state = state._replace(learner=Learner(state.learner.squares, *newton))
         state = _centre_offsets(state, network, config)
 
     mean = network.present @ z / n
-    covariance = z.T @ z / n - jnp.outer(mean, mean)
+    covariance = z.T @ z / n - xp.outer(mean, mean)
     if config.adaptive:
         # The penalty shrinks W¹ until z is this much wider than its prior.
         costs = penalty_share(state) * group_costs(state.params, n, config)
-        surplus = covariance - jnp.diag(1 + costs / n)
+        surplus = covariance - xp.diag(1 + costs / n)
         change = _principal_axes(state, relevance.information, mean, surplus, config)
     else:
         # Without a prior to fix z's scale, information is measured against each axis's spread.
-        spread = jnp.sqrt(jnp.maximum(jnp.diag(covariance), 0))
-        relevance = relevance._replace(
-            information=relevance.information * jnp.outer(spread, spread)
-        )
+        spread = xp.sqrt(xp.maximum(xp.diag(covariance), 0))
+        relevance = relevance._replace(information=relevance.information * xp.outer(spread, spread))
         change = _sorted_axes(state, relevance, mean, keep, config)
     turned = Relevance(*(change.backward @ matrix @ change.backward.T for matrix in relevance))
     return _apply(change, state, network, keep), turned
@@ -77,35 +83,36 @@ def arrange_axes(
 def _principal_axes(
     state: State, information: Matrix, mean: Array, surplus: Matrix, config: Config
 ) -> _Change:
-    fresh = jnp.where(state.steps < 20, 1, FRESH)
-    running = fresh * information + (1 - fresh) * jnp.diag(state.information)
+    xp = namespace(mean)
+    fresh = xp.where(state.steps < 20, 1, xp.float32(FRESH))
+    running = fresh * information + (1 - fresh) * xp.diag(state.information)
     # Moving z's spread into W¹ does at once what gradients would take many steps to do. An axis
     # that the edges hardly inform has nothing to hand over.
-    informed = jnp.sqrt(state.information / (state.information + config.min_information + 1e-6))
-    gain = 0.5 * settling(state) * jnp.outer(informed, informed)
-    identity = jnp.eye(len(mean), dtype=jnp.float32)
+    informed = xp.sqrt(state.information / (state.information + config.min_information + 1e-6))
+    gain = 0.5 * settling(state) * xp.outer(informed, informed)
+    identity = xp.eye(len(mean), dtype=xp.float32)
     excess = gain * surplus
-    excess /= jnp.maximum(1, 4 * jnp.linalg.norm(excess))
+    excess /= xp.maximum(1, 4 * xp.linalg.norm(excess))
     # Near enough the inverse of identity - excess, which is all that a running chain needs.
     stretch = identity + excess + excess @ excess
-    values, turn = jnp.linalg.eigh(jnp.diag(1 - state.active) - stretch @ running @ stretch)
-    return _Change(
-        mean, (identity - excess) @ turn, turn.T @ stretch, turn, jnp.maximum(-values, 0)
-    )
+    values, turn = eigh(xp.diag(1 - state.active) - stretch @ running @ stretch)
+    return _Change(mean, (identity - excess) @ turn, turn.T @ stretch, turn, xp.maximum(-values, 0))
 
 
 def _sorted_axes(
     state: State, relevance: Relevance, mean: Array, keep: int | Array, config: Config
 ) -> _Change:
-    score = jnp.diag(getattr(relevance, config.selection))
-    order = jnp.argsort(-jnp.where(state.active > 0, score, -1))
-    turn = jnp.eye(len(mean), dtype=jnp.float32)[:, order]
-    dropped = jnp.argsort(order) >= keep
-    return _Change(mean * dropped, turn, turn.T, turn, jnp.diag(relevance.information)[order])
+    xp = namespace(mean)
+    score = xp.diag(getattr(relevance, config.selection))
+    order = xp.argsort(-xp.where(state.active > 0, score, -1), stable=True)
+    turn = xp.eye(len(mean), dtype=xp.float32)[:, order]
+    dropped = xp.argsort(order) >= keep
+    return _Change(mean * dropped, turn, turn.T, turn, xp.diag(relevance.information)[order])
 
 
 def _apply(change: _Change, state: State, network: Network, keep: int | Array) -> State:
-    active = (jnp.arange(len(state.active)) < keep).astype(jnp.float32)
+    xp = namespace(change.shift)
+    active = (xp.arange(len(state.active)) < keep).astype(xp.float32)
     forward, turn, layer = change.forward * active, change.turn * active, first_layer(state.params)
     params = with_first_layer(
         state.params,
@@ -131,13 +138,13 @@ def _apply(change: _Change, state: State, network: Network, keep: int | Array) -
 def _centre_offsets(state: State, network: Network, config: Config) -> State:
     """Hand the level and the norm's gain the part of the offsets that they can explain."""
     params, (z, offsets) = state.params, state.latent
-    weight = network.present / network.n_nodes
-    norm = link(params, jnp.sum(decode(params, z, config) ** 2, axis=-1))
+    xp, hidden = namespace(z), decode(params, z, config)
+    weight, norm = network.present / network.n_nodes, link(params, inner(hidden, hidden))
     centred, popularity = norm - weight @ norm, offsets[:, 0]
     slope = (weight * centred) @ popularity / (weight @ centred**2 + 0.1)
-    gain = jnp.clip(params["norm_gain"] + settling(state) * slope, *BOUNDS["norm_gain"])
-    popularity -= (gain - params["norm_gain"]) * norm
+    gain = xp.clip(params["norm_gain"] + settling(state) * slope, *BOUNDS["norm_gain"])
+    popularity = popularity - (gain - params["norm_gain"]) * norm
     mean = weight @ popularity
-    offsets = offsets.at[:, 0].set((popularity - mean) * network.present)
+    offsets = xp.column_stack([(popularity - mean) * network.present, offsets[:, 1:]])
     params = params | {"norm_gain": gain, "level": params["level"] + 2 * mean}
     return state._replace(latent=Latent(z, offsets), params=params)

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, PRNGKeyArray
 
-from netembed.model.arrays import matmul, stored
+from netembed.model.arrays import matmul, namespace, stored
 from netembed.model.config import Config
 from netembed.model.decoder import Latent, Params
 from netembed.model.layers import init_hidden
@@ -175,7 +175,8 @@ def thawing(state: State) -> Array:
 
 def settling(state: State) -> Array:
     """1 for most of the warm-up, falling to `SETTLED_RATE` by its end."""
-    return jnp.clip((state.warmup - state.steps) / (0.2 * state.warmup), SETTLED_RATE, 1)
+    left = state.warmup - state.steps.astype(jnp.float32)
+    return (left / (0.2 * state.warmup)).clip(SETTLED_RATE, 1)
 
 
 def penalty_share(state: State) -> Array:
@@ -183,18 +184,17 @@ def penalty_share(state: State) -> Array:
 
     At full strength the penalty would bias the dimensions that it has kept.
     """
-    span = opening_span(state.warmup)
-    onset = jnp.clip(0.15 * span, THAW_STEPS / 3, 0.7 * state.warmup)
-    rise = jnp.clip((state.steps - onset) / (0.2 * span), 0, 1)
-    return rise * jnp.clip((0.9 * state.warmup - state.steps) / (0.2 * state.warmup), RELAXED, 1)
+    span, steps = opening_span(state.warmup), state.steps.astype(jnp.float32)
+    onset = (0.15 * span).clip(THAW_STEPS / 3, 0.7 * state.warmup)
+    rise = ((steps - onset) / (0.2 * span)).clip(0, 1)
+    return rise * ((0.9 * state.warmup - steps) / (0.2 * state.warmup)).clip(RELAXED, 1)
 
 
 def kinetic_temperature(state: State, network: Network) -> Array:
-    moving = network.n_nodes * (jnp.sum(state.active) + state.latent.offsets.shape[1])
-    # A matrix product is a library call, and so is fast in code that was compiled in haste.
+    moving = network.n_nodes * (state.active.sum() + state.latent.offsets.shape[1])
     momenta = state.z_motion.momentum, state.offset_motion.momentum
-    energy = sum(jnp.trace(matmul(momentum.T, momentum)) for momentum in momenta)
-    return energy / jnp.maximum(moving, 1)
+    energy = sum(matmul(momentum.T, momentum).trace() for momentum in momenta)
+    return energy / namespace(moving).maximum(moving, 1)
 
 
 def _curvature(state: State, network: Network) -> tuple[Array, Array]:

@@ -16,16 +16,15 @@ from netembed.model.arrays import stored
 from netembed.model.config import Config
 from netembed.model.decoder import Params, first_layer, with_first_layer
 from netembed.model.network import Network
-from netembed.model.outputs import BOUNDS
+from netembed.model.outputs import BOUNDS, SHAPE
 from netembed.model.penalty import group_costs, proximal_step
 from netembed.model.prior import least_log_spread
-from netembed.model.relevance import EdgeSample
 
 EPSILON = 1e-8
 # The weight of a new gradient in the running mean square.
 FRESH = 0.05
 # The mean and standard deviation of the prior on the link's shape, which few edges say little of.
-SHAPE = {"tail": (0.5, 0.2), "log_core": (-0.5, 1.5)}
+SHAPE_PRIOR = {"tail": (0.5, 0.2), "log_core": (-0.5, 1.5)}
 OTHERWISE_MOVED = ("level", "mirror", "prior", *SHAPE)
 # A Newton step's length per unit of learning rate, and the most that it may change the link's log
 # scale, tail and log core.
@@ -47,12 +46,6 @@ def init_learner(params: Params, config: Config) -> Learner:
     squares = np.zeros(len(jax.tree.leaves(_by_gradient(params, config))), np.float32)
     level_slope = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), params)
     return Learner(*jax.device_put((squares, level_slope, 10 * np.eye(3, dtype=np.float32))))
-
-
-def inform_learner(learner: Learner, params: Params, edges: EdgeSample) -> Learner:
-    """Bring the Newton step's curvature up to date."""
-    information = edges.information_along(lambda change: _reshape_link(params, change), 3)
-    return Learner(learner.squares, edges.mean_slope(), information)
 
 
 def uses_newton(config: Config) -> bool:
@@ -122,7 +115,8 @@ def _link_slope(params: Params, gradient: Params, share: Array, n: Array, config
     """In the link's scale, with `share` of the penalty, and in its shape, with a weak prior."""
     scale = _dot(first_layer(gradient)["kernel"], first_layer(params)["kernel"])
     cost = share * jnp.sum(group_costs(params, n, config))
-    shape = [gradient[name] + (mean - params[name]) / sd**2 for name, (mean, sd) in SHAPE.items()]
+    priors = SHAPE_PRIOR.items()
+    shape = [gradient[name] + (mean - params[name]) / sd**2 for name, (mean, sd) in priors]
     return jnp.stack([scale - cost, *shape])
 
 

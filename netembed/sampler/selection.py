@@ -43,7 +43,8 @@ def safe_cut(information: np.ndarray, config: Config) -> int:
 
 def opening_span(warmup: Any) -> Any:
     """The steps that time the penalty's rise and the first cuts. Hurrying them loses dimensions."""
-    return namespace(warmup).clip(UNHURRIED, warmup, MOST_SLOWER * warmup)
+    xp = namespace(warmup)
+    return xp.minimum(xp.maximum(warmup, UNHURRIED), MOST_SLOWER * warmup)
 
 
 def fewest_dimensions(candidates: int, steps: int, warmup: int, in_play: int) -> int:
