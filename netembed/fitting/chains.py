@@ -51,8 +51,9 @@ class Chains:
 
         self._compiling[width] = self._compiler.submit(trace)
 
-    def use_lottery(self, lottery: np.ndarray) -> None:
-        self.network = replace(self.network, lottery=jax.device_put(lottery))
+    def use_network(self, network: Network) -> None:
+        """Take another of the same shapes."""
+        self.network = jax.device_put(network)
 
     def begin(self, start: Start | None, warmup: int) -> None:
         arguments = (start, self.network, np.int32(warmup), self.config)

@@ -27,10 +27,11 @@ class Stored(NamedTuple):
 
 
 class Draws:
-    """Storage for the draws, without the padding or the dropped axes."""
+    """Storage for the draws, in the graph's order and without the padding or the dropped axes."""
 
-    def __init__(self, n: int) -> None:
-        self.n, self.count = n, 0
+    def __init__(self, order: np.ndarray) -> None:
+        """A chain's row k is the graph's node `order[k]`."""
+        self.rows, self.count = np.argsort(order), 0
         self.store: Any = None
 
     def __len__(self) -> int:
@@ -40,7 +41,9 @@ class Draws:
         self, latent: Latent, params: Params, relevance: Relevance, dim: int, capacity: int
     ) -> None:
         """Keep one draw of every chain."""
-        latent = Latent(latent.z[:, : self.n, :dim], latent.offsets[:, : self.n])
+        by_node = latent._replace(z=latent.z[..., :dim]), params.get("units")
+        latent, units = jax.tree.map(lambda leaf: leaf.take(self.rows, axis=1), by_node)
+        params = params | {"units": units} if units else params
         draw = jax.tree.map(lambda leaf: leaf[:, None], Stored(latent, params, relevance))
         self.extend(draw, capacity)
 
@@ -89,6 +92,4 @@ class Draws:
         if prior := params.get("prior"):
             prior["loadings"] = prior["loadings"][..., :dim] @ rotations
             prior["precision"] = turned(prior["precision"])
-        if "units" in params:
-            params["units"] = {name: leaf[:, :, : self.n] for name, leaf in params["units"].items()}
         return Aligned(z, offsets, params, np.sqrt(squares[order]), information[order])

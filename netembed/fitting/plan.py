@@ -36,8 +36,9 @@ EFFORTS = {
 HASTE = (1, 1, 1, 1, 1 / 3)
 # The chains give up at this multiple of the fewest draws that could be enough, or sooner if large.
 PATIENCE = 4
-# Above this mean degree the gradient's noise slows the chains, so they are given longer.
-DENSE, MOST_DENSER = 60, 3.0
+# The gradient's noise slows the chains. Above the first mean degree a dimension in doubt is given
+# longer, and above the second the draws are further apart, each by up to the last factor.
+DENSE, DENSER, MOST_SLOWED = 60, 100, 3.0
 # Above this mean degree a graph is crossed in fewer steps. Its start and its warm-up are cut, down
 # to these shares.
 SPARSE, BRISKEST_START, BRISKEST_WARMUP = 16, 0.5, (1, 1, 0.72, 0.72, 1)
@@ -117,8 +118,8 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
     warmup = config.warmup or round(share * _by_work(work, asked.warmup))
 
     ess, haste = _by_work(work, asked.ess) if asked.ess else 0, _by_work(work, HASTE)
-    denser = np.clip(degree / DENSE, 1, MOST_DENSER)
-    thin = config.thin or (int(denser * THIN) if ess else QUICK_THIN)
+    longer, sparser = np.clip(degree / np.array([DENSE, DENSER]), 1, MOST_SLOWED)
+    thin = config.thin or (int(sparser * THIN) if ess else QUICK_THIN)
     least = max(math.ceil(ess / chains), MIN_DRAWS) if ess else math.ceil(haste * MIN_DRAWS)
     most = max(least, int(PATIENCE * haste * ess / chains))
 
@@ -128,7 +129,7 @@ def make_plan(network: Network, config: Config, effort: str, dim: int | None) ->
         chains,
         round(asked.start_rounds * max(brisk, BRISKEST_START)),
         warmup,
-        warmup + round(denser * MORE_WARMUP) if ess and not config.warmup else warmup,
+        warmup + round(longer * MORE_WARMUP) if ess and not config.warmup else warmup,
         # A tiny graph's axes drift quickly, and cost little to put in order.
         2 * MAX_ROUNDS if n <= TINY else MAX_ROUNDS,
         ess,

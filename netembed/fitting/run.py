@@ -8,8 +8,8 @@ import numpy as np
 
 from netembed.graph.core import Graph
 from netembed.model.config import Config
-from netembed.model.lottery import cells_of, sorted_lottery
 from netembed.model.network import Network
+from netembed.model.regions import order_by_cell, renumbered, with_regions
 from netembed.sampler.kernel import RUNAWAY, State
 
 from .chains import Chains, stack, unstack
@@ -31,7 +31,7 @@ class Snapshot(NamedTuple):
     dim: Any
     due: Any
     evidence: np.ndarray
-    cells: np.ndarray
+    order: np.ndarray
     history: History
     draws: Stored | None
 
@@ -51,9 +51,9 @@ class Run:
     ) -> None:
         self.graph, self.config, self.plan = graph, config, plan
         self.rng, self.network = np.random.default_rng(seed), network
-        self.cells = np.zeros(len(network.present), np.uint16)
+        self.order = np.arange(graph.n_nodes, dtype=np.int32)  # the nodes as the chains number them
         arguments = (
-            network,
+            with_regions(network),
             config,
             self.rng.integers(2**32, size=(plan.chains, 2), dtype=np.uint32),
         )
@@ -61,7 +61,7 @@ class Run:
         self.warmup = Warmup(config, plan, fixed_dim)
         self.narrows = can_narrow(graph.n_nodes, config)
         self.history: list[History] = []
-        self.draws = Draws(graph.n_nodes)
+        self.draws = Draws(self.order)
         self.due = 0  # the count of draws at which they are next judged
 
     @property
@@ -85,16 +85,16 @@ class Run:
         start = None
         if self.config.start == "spectral":
             start = spectral_start(self.graph, self.dim, self.rng, self.plan.start_rounds)
-            padding = (0, len(self.cells) - self.graph.n_nodes), (0, 0)
-            self._sort_lottery(cells_of(np.pad(start_signs(self.graph, start), padding)))
-            start = start._replace(z=np.pad(start.z, padding))
+            self._renumber(order_by_cell(start_signs(self.graph, start)))
+            padding = (0, len(self.network.present) - self.graph.n_nodes), (0, 0)
+            start = start._replace(z=np.pad(start.z[self.order], padding))
         if self.narrows:
             self.chains.compile_ahead(NARROW)
         self.chains.begin(start, self.plan.warmup)
 
-    def _sort_lottery(self, cells: np.ndarray) -> None:
-        self.cells, network = cells, self.network
-        self.chains.use_lottery(sorted_lottery(network.lottery, int(network.lottery_size), cells))
+    def _renumber(self, order: np.ndarray) -> None:
+        self.order, self.draws = order, Draws(order)
+        self.chains.use_network(renumbered(self.network, order))
 
     def advance(self) -> None:
         if self.warm:
@@ -162,11 +162,12 @@ class Run:
         states = self.chains.fetch(lambda state: state)
         draws = self.draws.stored() if len(self.draws) else None
         evidence, history = self.warmup.evidence, stack(self.history)
-        return Snapshot(states, self.dim, self.due, evidence, self.cells, history, draws)
+        return Snapshot(states, self.dim, self.due, evidence, self.order, history, draws)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.chains.restore(snapshot.states)
-        self._sort_lottery(snapshot.cells)
+        if self.config.start == "spectral":
+            self._renumber(snapshot.order)
         self.warmup.dim, self.warmup.evidence = int(snapshot.dim), snapshot.evidence
         self.history, self.due = unstack(snapshot.history), int(snapshot.due)
         if snapshot.draws is not None:

@@ -43,9 +43,7 @@ class ShardedChains:
         # A plain Mesh has automatic axes, whatever the caller's has.
         self.mesh = Mesh(mesh.devices, mesh.axis_names)
         self.config, self.everywhere = config, NamedSharding(self.mesh, PartitionSpec())
-        # A loop over pieces of the nodes would make the devices take turns.
-        network = replace(network, in_pieces=False)
-        self.network = jax.device_put(network, self._layout(network))
+        self.use_network(network)
         self.seeds = jax.device_put(seeds, self._layout(seeds[0], "chains"))
         self.layout = self._layout(state_shapes(network, config), "chains")
         self._advance = self._batched(rounds.advance, self.layout)
@@ -69,8 +67,10 @@ class ShardedChains:
     def compile_ahead(self, width: int) -> None:
         """Nothing: several processes must compile in the same order."""
 
-    def use_lottery(self, lottery: np.ndarray) -> None:
-        self.network = replace(self.network, lottery=jax.device_put(lottery, self._layout(lottery)))
+    def use_network(self, network: Network) -> None:
+        # A loop over pieces of the nodes would make the devices take turns.
+        network = replace(network, in_pieces=False)
+        self.network = jax.device_put(network, self._layout(network))
 
     def begin(self, start: Start | None, warmup: int) -> None:
         batched = jax.vmap(partial(rounds.begin, config=self.config), (0, None, None, None))

@@ -1,34 +1,34 @@
 """The lottery that partners are drawn from: one from each of its equal stretches."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 # An average node has so many places in the lottery. They grow as this power of the degree, since
 # its pairs saturate, and in step with it where a hub's share prevents that.
 TICKETS, TICKET_POWER = 4, 0.7
-CELL_BITS = 16
 
 
-def count_tickets(degree: np.ndarray, share: np.ndarray) -> np.ndarray:
-    claim = degree**TICKET_POWER * (share / share.min()) ** (1 - TICKET_POWER)
-    return np.maximum(np.rint(TICKETS * claim / max(claim.mean(), 1)), 1).astype(int)
+class Lottery(NamedTuple):
+    """Each region of the graph has a row. A region is a range of nodes, in whole groups."""
+
+    nodes: Any  # (regions, places) node numbers in order, hubs repeated
+    size: Any  # (regions,) the places that are filled
+    per_ticket: Any  # (regions, nodes) the part of a node that each of its places stands for
 
 
-def cells_of(signs: np.ndarray) -> np.ndarray:
-    """Number the rows of a table of bits, so that consecutive numbers differ in one bit."""
-    cells, flipped = np.zeros(len(signs), np.uint16), np.zeros(len(signs), bool)
-    for column in signs.T[:CELL_BITS]:
-        flipped ^= column
-        cells = cells << 1 | flipped
-    return cells
+def count_tickets(degree: np.ndarray, share: np.ndarray, lift: Any = 1) -> np.ndarray:
+    """Each node's places in each region, given how much likelier it is to be linked there."""
+    claim = np.atleast_2d(degree**TICKET_POWER * (share / share.min()) ** (1 - TICKET_POWER) * lift)
+    claim *= TICKETS / claim.mean(axis=1, keepdims=True).clip(1)
+    return np.maximum(np.rint(claim), 1).astype(np.int32)
 
 
-def sorted_lottery(lottery: Any, size: int, cells: np.ndarray) -> np.ndarray:
-    """The first `size` places in order of their nodes' cells.
-
-    Every sample then has partners from all parts of the space, and the gradient is less noisy.
-    """
-    places = np.array(lottery)
-    places[:size] = places[np.argsort(cells[places[:size]], kind="stable")]
-    return places
+def fill_lottery(tickets: np.ndarray, n: int, n_padded: int) -> Lottery:
+    """Any tickets past the first `n` nodes' are padding, which stands for nothing."""
+    size = tickets.sum(axis=1, dtype=np.int32)
+    nodes = np.zeros((len(tickets), (TICKETS + 1) * n_padded), np.int32)
+    for row, counts, filled in zip(nodes, tickets, size, strict=True):
+        row[:filled] = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+    per_ticket = np.reciprocal(tickets[:, :n], dtype=np.float32)
+    return Lottery(nodes, size, np.pad(per_ticket, ((0, 0), (0, n_padded - n))))

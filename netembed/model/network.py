@@ -12,7 +12,7 @@ from netembed.graph.adapters import as_graph
 from netembed.graph.core import Graph
 
 from .config import Config
-from .lottery import TICKETS, count_tickets
+from .lottery import Lottery, count_tickets, fill_lottery
 from .shares import non_edge_shares
 
 # The states that a pair can be in, as bits. An undirected edge is MUTUAL.
@@ -67,9 +67,7 @@ class Network:
     log_weights: Any  # (listed, directions) standardised, NaN without an arc; None if unweighted
     attributes: Any  # (nodes, scores), or None
     runs: Runs
-    lottery: Any  # node numbers, hubs repeated, from which partners are drawn
-    lottery_size: Any
-    per_ticket: Any  # (nodes,) the part of a node that each of its places in the lottery stands for
+    lottery: Lottery
     n_present: Any  # this and the next two leave out the padding
     n_runs: Any
     n_listed: Any
@@ -108,10 +106,9 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
 
     n_partners = min(config.partners or _choose_partners(size(n), listed.nnz / n), size(n))
     # With room for every node, each is drawn exactly once, padding and all.
-    tickets, share = np.ones(size(n), int), non_edge_shares(graph, config)
+    tickets, share = np.ones((1, size(n)), int), non_edge_shares(graph, config)
     if n_partners < size(n):
         tickets = count_tickets(degree, share)
-    lottery = np.repeat(np.arange(len(tickets)), tickets)
 
     def by_node(values: np.ndarray, dtype: type) -> np.ndarray:
         return _padded(values.astype(dtype), size(n))
@@ -136,9 +133,7 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         log_weights=by_pair(log_weights),
         attributes=graph.attributes and by_node(graph.attributes.scores, np.float32),
         runs=Runs(*(by_pair(part.astype(np.int32), LEAST_RUNS) for part in runs)),
-        lottery=_padded(lottery.astype(np.int32), (TICKETS + 1) * size(n)),
-        lottery_size=np.int32(len(lottery)),
-        per_ticket=by_node(1 / tickets[:n], np.float32),
+        lottery=fill_lottery(tickets, n, size(n)),
         n_present=np.int32(n),
         n_runs=np.int32(len(runs.node)),
         n_listed=np.int32(listed.nnz),
@@ -184,8 +179,8 @@ def _choose_partners(n: int, mean_degree: float) -> int:
     if n <= FEW_NODES:
         return n
     # The noise of few partners can pass for a dimension, more readily in a small graph.
-    dense = 30 if n < MANY_NODES else 80
-    return 128 if mean_degree > 100 else 64 if n <= 512 or mean_degree > dense else 32
+    dense, denser = (30, 100) if n < MANY_NODES else (100, 300)
+    return 128 if mean_degree > denser else 64 if n <= 512 or mean_degree > dense else 32
 
 
 def _count_runs(degree: np.ndarray, n_partners: int) -> np.ndarray:

@@ -79,25 +79,39 @@ def sample_pairs(key: PRNGKeyArray, network: Network, turn: Array | None = None)
     With `turn`, a count of the steps, each node's neighbours are read in rotation, so that their
     errors cancel within a few steps.
     """
-    n = len(network.present)
-    groups = -(-n // _group_size(n))
-    spacing = jnp.float32(network.lottery_size) / network.n_partners
+    n, (nodes, sizes, per_ticket) = len(network.present), network.lottery
+    groups = count_groups(n)
+    region = group_regions(groups, len(sizes))[:, None]
+    size = take(sizes, region)
+    spacing = jnp.float32(size) / network.n_partners
     rank = jnp.arange(network.n_partners, dtype=jnp.float32)
     # One phase for all of a group's stretches could fall in step with a pattern in their order.
     phase = evenly_spread(key, PARTNERS, groups * len(rank)).reshape(groups, -1)
     ticket = ((rank + phase) * spacing).astype(jnp.int32)
-    partners = take(network.lottery, jnp.minimum(ticket, network.lottery_size - 1))
+    partners = take(nodes.ravel(), region * nodes.shape[1] + jnp.minimum(ticket, size - 1))
     return Pairs(
         _sample_listed(key, network, turn),
         evenly_spread(key, PRIOR, 1)[0],
         partners,
-        spacing * take(network.per_ticket, partners),
+        spacing * take(per_ticket.ravel(), region * n + partners),
         *_rules(network),
         network.n_runs,
         sampled=True,
         in_pieces=network.in_pieces,
         attributes=network.attributes,
     )
+
+
+def count_groups(n: int) -> int:
+    size = GROUP
+    while size < LARGE_GROUP and n >= 2 * size * LEAST_GROUPS:
+        size *= 2
+    return -(-n // size)
+
+
+def group_regions(groups: int, regions: int) -> np.ndarray:
+    """The row of the lottery that each group draws from."""
+    return np.arange(groups, dtype=np.int32) * regions // groups
 
 
 def listed_at(network: Network, place: Array, multiplicity: Array, node: Any = None) -> Listed:
@@ -139,13 +153,6 @@ def _sample_listed(key: PRNGKeyArray, network: Network, turn: Array | None) -> L
     within = (rank + phase) * spacing
     place = start + jnp.minimum(within.astype(jnp.int32), size - 1)
     return listed_at(network, stored(place), jnp.where(rank < size, spacing, 0), node)
-
-
-def _group_size(n: int) -> int:
-    size = GROUP
-    while size < LARGE_GROUP and n >= 2 * size * LEAST_GROUPS:
-        size *= 2
-    return size
 
 
 def _rules(network: Network) -> tuple[Array, Array, Array, Any]:
