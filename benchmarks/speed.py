@@ -3,13 +3,20 @@
 netembed runs in a new process with no compilation cache: once cold, and then again warm.
 """
 
+from pathlib import Path
+
 import numpy as np
 
+from netembed.graph.core import Graph
+from netembed.graph.generators import planted
 from netembed.toolbox.splits import LinkSplit
 
 from . import protocol
 from .isolated import Measured, fit_in_new_process, start_server
 from .peers import measure_peer
+
+# The fewest nodes at which the goal is a tenth of PecanPy's time.
+PLANTED_NODES = 10_000
 
 
 def time_fit(held: LinkSplit, effort: str, runs: int) -> Measured:
@@ -26,6 +33,13 @@ def describe_fit(fit: Measured, held: LinkSplit) -> str:
     )
 
 
+def load(name: str, data: Path) -> Graph:
+    """A public graph, or for "planted-60" one with that mean degree."""
+    if (degree := name.removeprefix("planted-")).isdigit():
+        return planted("distance", PLANTED_NODES, 5, int(degree), seed=101, spread=0.5).graph
+    return protocol.load(name, data)[0]
+
+
 def main() -> None:
     parser = protocol.argument_parser(__doc__)
     parser.add_argument("graphs", nargs="*", default=["pubmed"])
@@ -35,7 +49,7 @@ def main() -> None:
     options = parser.parse_args()
     start_server()
     for name in options.graphs:
-        held = protocol.split(protocol.load(name, options.data)[0])
+        held = protocol.split(load(name, options.data))
         for effort in options.efforts:
             fit = time_fit(held, effort, 1 if options.cold_only else 2)
             print(f"{name}, netembed {effort}: {describe_fit(fit, held)}", flush=True)

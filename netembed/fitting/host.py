@@ -25,7 +25,7 @@ class HostArrange:
     def lower(self, seed: Any, state: State, network: Network, _keep: Any, config: Config) -> Any:
         # Zeros of the state's shapes, which take no memory.
         blank = jax.tree.map(lambda like: np.broadcast_to(like.dtype.type(0), like.shape), state)
-        probe = rounds.probe_at(seed, blank, jax.device_get(network))
+        probe = rounds.probe_at(seed, blank, _in_place(network))
         return self._derivatives.lower(blank.params, probe, config)
 
     # A chain that has diverged is told by its report.
@@ -33,7 +33,12 @@ class HostArrange:
     def __call__(
         self, seed: Any, state: State, network: Network, keep: Any, config: Config
     ) -> tuple[State, rounds.Report]:
-        state, network = jax.device_get((state, network))
+        state, network = _in_place((state, network))
         probe = rounds.probe_at(seed, state, network)
-        found = jax.device_get(self._derivatives(state.params, probe, config))
+        found = _in_place(self._derivatives(state.params, probe, config))
         return rounds.arrange_from(probe, found, state, network, keep, config)
+
+
+def _in_place(tree: Any) -> Any:
+    # Much quicker than `jax.device_get`, which is written for other devices.
+    return jax.tree.map(np.asarray, tree)

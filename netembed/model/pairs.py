@@ -130,7 +130,7 @@ def take(tables: Any, rows: Any) -> Any:
 
     def from_one(table: Any) -> Array:
         if namespace(table, rows) is np:
-            return table[np.clip(rows, 0, len(table) - 1)]
+            return table[np.minimum(rows, len(table) - 1)]
         found = in_lanes(jnp.asarray(table)).at[rows].get(mode="clip", wrap_negative_indices=False)
         return found.reshape(jnp.shape(rows) + table.shape[1:])
 
