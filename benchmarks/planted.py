@@ -50,10 +50,10 @@ def coverage(truth: Planted, result: ne.Result, rng: np.random.Generator) -> dic
     return {name: share_covered(pairs) for name, pairs in samples.items()}
 
 
-def trials(group: str, seed: int, config: ne.Config, most: int) -> Iterator[dict[str, Any]]:
+def trials(group: str, seed: int, config: ne.Config, sizes: list[int]) -> Iterator[dict[str, Any]]:
     for number, (kind, dim, degree, options) in enumerate(GROUPS[group]):
         rng = np.random.default_rng([seed, number])
-        n = round(np.exp(rng.uniform(np.log(600), np.log(most))))
+        n = round(np.exp(rng.uniform(*np.log(sizes))))
         settings = {"spread": rng.choice([0, 0.2, 0.4, 0.7])} | options
         truth = planted(kind, n, dim, degree, seed, **settings)
         result = ne.fit(truth.graph, seed, config=config, progress=False)
@@ -70,14 +70,14 @@ def main() -> None:
     parser.add_argument("--groups", nargs="+", choices=GROUPS, default=list(GROUPS))
     parser.add_argument("--seeds", nargs="+", type=int, default=[101, 102, 103])
     parser.add_argument("--selection", choices=["information", "importance"], default="information")
-    parser.add_argument("--most-nodes", type=int, default=5000)
+    parser.add_argument("--nodes", nargs=2, type=int, default=[600, 5000], help="least and most")
     options = parser.parse_args()
     config = ne.Config(selection=options.selection)
     table = pd.DataFrame(
         row
         for seed in options.seeds
         for group in options.groups
-        for row in trials(group, seed, config, options.most_nodes)
+        for row in trials(group, seed, config, options.nodes)
     )
     by_graph = table.groupby("graph", sort=False)
     summary = by_graph[["right", "all", "likely", "low degree"]].mean()

@@ -14,7 +14,7 @@ from netembed.model.prior import fit_attribute_prior
 from netembed.model.relevance import Estimates, Matrix, differentiate, sample_probe
 
 from .kernel import State, penalty_share, settling
-from .learning import Learner, uses_newton
+from .learning import Learner, link_is_free, uses_newton
 from .sghmc import Motion
 
 # The weight of a new estimate of the information against the running one.
@@ -142,7 +142,8 @@ def _centre_offsets(state: State, network: Network, config: Config) -> State:
     weight, norm = network.present / network.n_nodes, link(params, inner(hidden, hidden))
     centred, popularity = norm - weight @ norm, offsets[:, 0]
     slope = (weight * centred) @ popularity / (weight @ centred**2 + 0.1)
-    gain = xp.clip(params["norm_gain"] + settling(state) * slope, *BOUNDS["norm_gain"])
+    pace = settling(state) * link_is_free(penalty_share(state))
+    gain = xp.clip(params["norm_gain"] + pace * slope, *BOUNDS["norm_gain"])
     popularity = popularity - (gain - params["norm_gain"]) * norm
     mean = weight @ popularity
     offsets = xp.column_stack([(popularity - mean) * network.present, offsets[:, 1:]])

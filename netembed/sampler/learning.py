@@ -52,6 +52,15 @@ def uses_newton(config: Config) -> bool:
     return config.adaptive and config.output == "tied"
 
 
+def link_is_free(penalty_share: Array) -> Array:
+    """The link's shape and the norm's gain wait for the penalty, by when the start has set.
+
+    A rough start's long edges would bend the link. They would also raise the gain to that of a dot
+    product, which needs one more dimension than a distance and is slow to give it up.
+    """
+    return penalty_share > 0
+
+
 def learn(
     params: Params,
     learner: Learner,
@@ -78,9 +87,11 @@ def learn(
 
     if uses_newton(config):
         slope = _link_slope(params, gradient, penalty_share, n, config) / edges
-        # A rough start is full of long edges, which would bend the link if its shape were free.
-        change = _newton_step(params, slope, learner.link_information, rate, free=penalty_share > 0)
-        moved = _reshape_link(moved, change)
+        free = link_is_free(penalty_share)
+        moved = _reshape_link(
+            moved, _newton_step(params, slope, learner.link_information, rate, free)
+        )
+        moved["norm_gain"] = jnp.where(free, moved["norm_gain"], params["norm_gain"])
     bounds = BOUNDS | {"log_spread": (least_log_spread(network), BOUNDS["log_spread"][1])}
     moved |= {name: jnp.clip(moved[name], *bounds[name]) for name in bounds if name in moved}
     if uses_newton(config):

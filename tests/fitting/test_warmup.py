@@ -7,6 +7,7 @@ import netembed as ne
 from netembed.fitting.plan import make_plan
 from netembed.fitting.result import History
 from netembed.fitting.warmup import Warmup
+from netembed.graph.generators import planted
 
 
 @pytest.mark.parametrize(
@@ -27,3 +28,11 @@ def test_it_goes_on_while_the_weakest_dimension_may_be_a_trace_of_the_start(info
     history = [History(plan.warmup, config.max_dim, information**0.5, information, 1.0)]
     warmup.after_round(history, config.max_dim)
     assert warmup.is_over(history) == over
+
+
+def test_a_large_graphs_short_warmup_does_not_mistake_a_distance_for_a_dot_product():
+    """A dot product would need a sixth dimension, for each node's distance from the centre."""
+    graph = planted("distance", 2000, 5, 20, spread=0.5).graph
+    result = ne.fit(graph, config=ne.Config(warmup=250, draws=2), progress=False)
+    assert result.dim == 5
+    assert result.params["norm_gain"].mean() < 0.2
