@@ -29,9 +29,9 @@ class Stored(NamedTuple):
 class Draws:
     """Storage for the draws, in the graph's order and without the padding or the dropped axes."""
 
-    def __init__(self, order: np.ndarray) -> None:
-        """A chain's row k is the graph's node `order[k]`."""
-        self.rows, self.count = np.argsort(order), 0
+    def __init__(self, rows: np.ndarray) -> None:
+        """`rows` has the row that a chain keeps each of the graph's nodes in."""
+        self.rows, self.count = rows, 0
         self.store: Any = None
 
     def __len__(self) -> int:

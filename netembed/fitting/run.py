@@ -9,7 +9,7 @@ import numpy as np
 from netembed.graph.core import Graph
 from netembed.model.config import Config
 from netembed.model.network import Network
-from netembed.model.regions import order_by_cell, renumbered, with_regions
+from netembed.model.regions import in_regions, order_by_cell, with_lottery_rows
 from netembed.sampler.kernel import RUNAWAY, State
 
 from .chains import Chains, stack, unstack
@@ -31,7 +31,7 @@ class Snapshot(NamedTuple):
     dim: Any
     due: Any
     evidence: np.ndarray
-    order: np.ndarray
+    by_cell: np.ndarray
     history: History
     draws: Stored | None
 
@@ -51,9 +51,9 @@ class Run:
     ) -> None:
         self.graph, self.config, self.plan = graph, config, plan
         self.rng, self.network = np.random.default_rng(seed), network
-        self.order = np.arange(graph.n_nodes, dtype=np.int32)  # the nodes as the chains number them
+        self.by_cell = np.arange(graph.n_nodes)
         arguments = (
-            with_regions(network),
+            with_lottery_rows(network),
             config,
             self.rng.integers(2**32, size=(plan.chains, 2), dtype=np.uint32),
         )
@@ -61,7 +61,7 @@ class Run:
         self.warmup = Warmup(config, plan, fixed_dim)
         self.narrows = can_narrow(graph.n_nodes, config)
         self.history: list[History] = []
-        self.draws = Draws(self.order)
+        self.draws = Draws(self.by_cell)
         self.due = 0  # the count of draws at which they are next judged
 
     @property
@@ -85,16 +85,19 @@ class Run:
         start = None
         if self.config.start == "spectral":
             start = spectral_start(self.graph, self.dim, self.rng, self.plan.start_rounds)
-            self._renumber(order_by_cell(start_signs(self.graph, start)))
-            padding = (0, len(self.network.present) - self.graph.n_nodes), (0, 0)
-            start = start._replace(z=np.pad(start.z[self.order], padding))
+            numbers = self._renumber(order_by_cell(start_signs(self.graph, start)))
+            z = np.zeros((len(self.network.present), self.dim), np.float32)
+            z[numbers] = start.z
+            start = start._replace(z=z)
         if self.narrows:
             self.chains.compile_ahead(NARROW)
         self.chains.begin(start, self.plan.warmup)
 
-    def _renumber(self, order: np.ndarray) -> None:
-        self.order, self.draws = order, Draws(order)
-        self.chains.use_network(renumbered(self.network, order))
+    def _renumber(self, by_cell: np.ndarray) -> np.ndarray:
+        network, numbers = in_regions(self.network, by_cell)
+        self.chains.use_network(network)
+        self.by_cell, self.draws = by_cell, Draws(numbers)
+        return numbers
 
     def advance(self) -> None:
         if self.warm:
@@ -162,12 +165,12 @@ class Run:
         states = self.chains.fetch(lambda state: state)
         draws = self.draws.stored() if len(self.draws) else None
         evidence, history = self.warmup.evidence, stack(self.history)
-        return Snapshot(states, self.dim, self.due, evidence, self.order, history, draws)
+        return Snapshot(states, self.dim, self.due, evidence, self.by_cell, history, draws)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.chains.restore(snapshot.states)
         if self.config.start == "spectral":
-            self._renumber(snapshot.order)
+            self._renumber(snapshot.by_cell)
         self.warmup.dim, self.warmup.evidence = int(snapshot.dim), snapshot.evidence
         self.history, self.due = unstack(snapshot.history), int(snapshot.due)
         if snapshot.draws is not None:

@@ -17,6 +17,8 @@ SETTLING = 0.1
 DWARFED = (2.5, 20)
 # Under this multiple of the threshold is near it.
 NEAR = 1.6
+# A dimension that is fading is judged by where it will be after so many more rounds.
+FORESIGHT = 4
 
 
 class Warmup:
@@ -63,7 +65,11 @@ class Warmup:
         information, needed = self.evidence[1, : self.dim], self.config.min_information
         dwarfed, far_dwarfed = np.divide(information.mean(), DWARFED)
         doubtful = max(needed, min(dwarfed, NEAR * needed), far_dwarfed)
-        return float(information.min()) > doubtful and self.next_dimension(history, 0) == self.dim
+        recent = history[-1 - FORESIGHT :]
+        foreseen = (2 * recent[-1].information - recent[0].information)[: self.dim]
+        if information.min() <= doubtful or foreseen.min() <= far_dwarfed:
+            return False
+        return self.next_dimension(history, 0) == self.dim
 
 
 def count_steps(history: list[History]) -> int:

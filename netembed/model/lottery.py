@@ -10,11 +10,11 @@ TICKETS, TICKET_POWER = 4, 0.7
 
 
 class Lottery(NamedTuple):
-    """Each region of the graph has a row. A region is a range of nodes, in whole groups."""
+    """Consecutive groups of nodes draw from one row."""
 
-    nodes: Any  # (regions, places) node numbers in order, hubs repeated
-    size: Any  # (regions,) the places that are filled
-    per_ticket: Any  # (regions, nodes) the part of a node that each of its places stands for
+    nodes: Any  # (rows, places) node numbers, hubs repeated
+    size: Any  # (rows,) the places that are filled
+    per_ticket: Any  # (rows, nodes) the part of a node that each of its places stands for
 
 
 def count_tickets(degree: np.ndarray, share: np.ndarray, lift: Any = 1) -> np.ndarray:
@@ -24,11 +24,11 @@ def count_tickets(degree: np.ndarray, share: np.ndarray, lift: Any = 1) -> np.nd
     return np.maximum(np.rint(claim), 1).astype(np.int32)
 
 
-def fill_lottery(tickets: np.ndarray, n: int, n_padded: int) -> Lottery:
-    """Any tickets past the first `n` nodes' are padding, which stands for nothing."""
+def fill_lottery(tickets: np.ndarray, n: int, n_padded: int, order: np.ndarray) -> Lottery:
+    """Places go to the nodes in `order`. Any past the first `n` are padding, and weigh nothing."""
     size = tickets.sum(axis=1, dtype=np.int32)
     nodes = np.zeros((len(tickets), (TICKETS + 1) * n_padded), np.int32)
     for row, counts, filled in zip(nodes, tickets, size, strict=True):
-        row[:filled] = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+        row[:filled] = np.repeat(order, counts[order])
     per_ticket = np.reciprocal(tickets[:, :n], dtype=np.float32)
     return Lottery(nodes, size, np.pad(per_ticket, ((0, 0), (0, n_padded - n))))

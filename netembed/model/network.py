@@ -133,7 +133,7 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         log_weights=by_pair(log_weights),
         attributes=graph.attributes and by_node(graph.attributes.scores, np.float32),
         runs=Runs(*(by_pair(part.astype(np.int32), LEAST_RUNS) for part in runs)),
-        lottery=fill_lottery(tickets, n, size(n)),
+        lottery=fill_lottery(tickets, n, size(n), np.arange(tickets.shape[1])),
         n_present=np.int32(n),
         n_runs=np.int32(len(runs.node)),
         n_listed=np.int32(listed.nnz),

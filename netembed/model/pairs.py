@@ -81,19 +81,19 @@ def sample_pairs(key: PRNGKeyArray, network: Network, turn: Array | None = None)
     """
     n, (nodes, sizes, per_ticket) = len(network.present), network.lottery
     groups = count_groups(n)
-    region = group_regions(groups, len(sizes))[:, None]
-    size = take(sizes, region)
+    row = group_rows(groups, len(sizes))[:, None]
+    size = take(sizes, row)
     spacing = jnp.float32(size) / network.n_partners
     rank = jnp.arange(network.n_partners, dtype=jnp.float32)
     # One phase for all of a group's stretches could fall in step with a pattern in their order.
     phase = evenly_spread(key, PARTNERS, groups * len(rank)).reshape(groups, -1)
     ticket = ((rank + phase) * spacing).astype(jnp.int32)
-    partners = take(nodes.ravel(), region * nodes.shape[1] + jnp.minimum(ticket, size - 1))
+    partners = take(nodes.ravel(), row * nodes.shape[1] + jnp.minimum(ticket, size - 1))
     return Pairs(
         _sample_listed(key, network, turn),
         evenly_spread(key, PRIOR, 1)[0],
         partners,
-        spacing * take(per_ticket.ravel(), region * n + partners),
+        spacing * take(per_ticket.ravel(), row * n + partners),
         *_rules(network),
         network.n_runs,
         sampled=True,
@@ -109,9 +109,9 @@ def count_groups(n: int) -> int:
     return -(-n // size)
 
 
-def group_regions(groups: int, regions: int) -> np.ndarray:
+def group_rows(groups: int, rows: int) -> np.ndarray:
     """The row of the lottery that each group draws from."""
-    return np.arange(groups, dtype=np.int32) * regions // groups
+    return np.arange(groups, dtype=np.int32) * rows // groups
 
 
 def listed_at(network: Network, place: Array, multiplicity: Array, node: Any = None) -> Listed:

@@ -12,7 +12,7 @@ def test_positions_offsets_and_free_units_return_to_their_nodes():
     # Every entry is the number that its node has in the graph.
     rows = np.r_[order, padding][None].astype(np.float32)
     wide = np.repeat(rows[..., None], 4, axis=2)
-    draws, relevance = Draws(order), Relevance(*np.zeros((2, 1, 4, 4)))
+    draws, relevance = Draws(np.argsort(order)), Relevance(*np.zeros((2, 1, 4, 4)))
     params = {"units": {"kernel": wide, "bias": rows}}
     draws.add(Latent(wide, wide[..., :1]), params, relevance, dim=2, capacity=1)
 

@@ -30,6 +30,18 @@ def test_it_goes_on_while_the_weakest_dimension_may_be_a_trace_of_the_start(info
     assert warmup.is_over(history) == over
 
 
+@pytest.mark.parametrize(("third", "over"), [([8, 8, 8, 8, 8], True), ([12, 11, 10, 9, 8], False)])
+def test_it_goes_on_while_a_dwarfed_dimension_is_fading(third, over):
+    config = ne.Config(max_dim=3)
+    plan = make_plan(ne.core.prepare(ne.datasets.karate()), config, "standard", None)
+    warmup, history = Warmup(config, plan, None), []
+    for value in third:
+        information = np.array([150.0, 150.0, value])
+        history.append(History(plan.warmup, 3, information**0.5, information, 1.0))
+        warmup.after_round(history, 3)
+    assert warmup.is_over(history) == over
+
+
 def test_a_large_graphs_short_warmup_does_not_mistake_a_distance_for_a_dot_product():
     """A dot product would need a sixth dimension, for each node's distance from the centre."""
     graph = planted("distance", 2000, 5, 20, spread=0.5).graph
