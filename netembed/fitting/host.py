@@ -36,7 +36,10 @@ class HostArrange:
         state, network = _in_place((state, network))
         probe = rounds.probe_at(seed, state, network)
         found = _in_place(self._derivatives(state.params, probe, config))
-        return rounds.arrange_from(probe, found, state, network, keep, config)
+        state, report = rounds.arrange_from(probe, found, state, network, keep, config)
+        # The steps would copy these, and NumPy's would then take memory for as long as they ran.
+        z, motion = jax.device_put((state.latent.z, state.z_motion), may_alias=False)
+        return state._replace(latent=state.latent._replace(z=z), z_motion=motion), report
 
 
 def _in_place(tree: Any) -> Any:

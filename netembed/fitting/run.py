@@ -51,7 +51,7 @@ class Run:
     ) -> None:
         self.graph, self.config, self.plan = graph, config, plan
         self.rng, self.network = np.random.default_rng(seed), network
-        self.by_cell = np.arange(graph.n_nodes)
+        self.by_cell = np.arange(graph.n_nodes)  # near nodes together, once there is a start
         arguments = (
             with_lottery_rows(network),
             config,

@@ -88,9 +88,8 @@ def learn(
     if uses_newton(config):
         slope = _link_slope(params, gradient, penalty_share, n, config) / edges
         free = link_is_free(penalty_share)
-        moved = _reshape_link(
-            moved, _newton_step(params, slope, learner.link_information, rate, free)
-        )
+        change = _newton_step(params, slope, learner.link_information, rate, free)
+        moved = _reshape_link(moved, change)
         moved["norm_gain"] = jnp.where(free, moved["norm_gain"], params["norm_gain"])
     bounds = BOUNDS | {"log_spread": (least_log_spread(network), BOUNDS["log_spread"][1])}
     moved |= {name: jnp.clip(moved[name], *bounds[name]) for name in bounds if name in moved}

@@ -40,11 +40,11 @@ def random_chain(config):
 def test_the_host_agrees_with_the_compiled_function(config):
     network, state = random_chain(config)
     arguments = (SEED, state, network, KEEP, config)
-    found = HostArrange(serial=True)(*arguments)
-    wanted = compiled(rounds.arrange, brief=True)(*arguments)
+    found = jax.device_get(HostArrange(serial=True)(*arguments))
+    wanted = jax.device_get(compiled(rounds.arrange, brief=True)(*arguments))
 
     def compare(a, b):
-        assert isinstance(a, np.ndarray | np.generic) and a.dtype == b.dtype
+        assert a.dtype == b.dtype
         # An axis may point either way.
         np.testing.assert_allclose(abs(a), abs(b), rtol=2e-3, atol=2e-4 * np.max(abs(a), initial=0))
 

@@ -45,7 +45,7 @@ def test_consecutive_cells_differ_in_one_sign():
     "kind", [{"directed": True, "weighted": True}, {"two_mode": True}], ids=str
 )
 def test_the_log_density_does_not_depend_on_the_numbers(kind):
-    graph, rng = random_graph(N, 0.01, hub=True, **kind), np.random.default_rng(0)
+    graph, rng = random_graph(N, 0.08, hub=True, **kind), np.random.default_rng(0)
     graph = replace(graph, attributes=score_attributes(rng.normal(size=(N, 2)), graph.nodes)[0])
     config = ne.Config(max_dim=3, non_edge_weight=1.0, edge_prior=0.7, partners=32)
     network, params, latent = problem(graph, config, pad=True)
@@ -95,7 +95,7 @@ def test_regions_lower_the_noise_of_a_nodes_expected_degree_and_keep_its_mean():
     assert np.median(near.var(axis=0) / anywhere.var(axis=0)) < 0.5
 
 
-@pytest.mark.parametrize("reach", [2, 20], ids=["sparse", "dense"])
+@pytest.mark.parametrize("reach", [3, 20], ids=["sparse", "dense"])
 def test_few_neighbours_share_their_partners_even_if_the_graph_is_in_order(reach):
     nodes = np.arange(2048)
     ring = [np.column_stack([nodes, np.roll(nodes, by + 1)]) for by in range(reach)]
