@@ -6,12 +6,11 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array
 
-from netembed.model.arrays import full_precision
 from netembed.model.config import Config
 from netembed.model.decoder import first_layer, with_first_layer
 from netembed.model.network import Network
 from netembed.model.noise import hashed_fraction
-from netembed.model.relevance import Derivatives, Estimates, Probe, differentiate, sample_probe
+from netembed.model.relevance import Derivatives, Probe, differentiate, sample_probe
 from netembed.sampler.axes import Relevance, arrange_by
 from netembed.sampler.kernel import State, init, kinetic_temperature, step
 
@@ -68,13 +67,11 @@ def probe_at(seed: Array, state: State, network: Network) -> Probe:
     return sample_probe(phase, state.latent, network)
 
 
-@full_precision
 def arrange_from(
     probe: Probe, found: Derivatives, state: State, network: Network, keep: Array, config: Config
 ) -> tuple[State, Report]:
     temperature = kinetic_temperature(state, network)
-    estimates = Estimates(probe, found, network, config)
-    state, relevance = arrange_by(estimates, state, network, config, keep)
+    state, relevance = arrange_by(probe, found, state, network, config, keep)
     return state, Report(relevance, temperature)
 
 

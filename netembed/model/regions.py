@@ -22,7 +22,7 @@ FRUGAL_NODES = 2**16
 # The regions of an average edge's ends are linked at most this many times as often as by chance.
 MOST_CONCENTRATED = 2.5
 # Under this mean degree nodes keep their numbers. Pushing them apart would stretch their few edges.
-THIN = 5.0
+LOW_DEGREE = 5.0
 # A node's edges into a region are shrunk towards their expected number by this many more.
 PSEUDO_EDGES = 2.0
 
@@ -55,7 +55,8 @@ def in_regions(network: Network, by_cell: np.ndarray) -> tuple[Network, np.ndarr
 
     region = row[by_cell] // span
     group = np.arange(n) % np.ceil(np.bincount(region) / members).astype(int)[region]
-    order = by_cell[np.lexsort((group, region))] if network.mean_degree >= THIN else np.arange(n)
+    dealt = network.mean_degree >= LOW_DEGREE
+    order = by_cell[np.lexsort((group, region))] if dealt else np.arange(n)
     number = np.argsort(order).astype(np.int32)
 
     tickets = count_tickets(network.degree[order], network.share[order], lift[:, order])

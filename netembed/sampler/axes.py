@@ -11,7 +11,14 @@ from netembed.model.network import Network
 from netembed.model.outputs import BOUNDS, link
 from netembed.model.penalty import group_costs
 from netembed.model.prior import fit_attribute_prior
-from netembed.model.relevance import Estimates, Matrix, differentiate, sample_probe
+from netembed.model.relevance import (
+    Derivatives,
+    Estimates,
+    Matrix,
+    Probe,
+    differentiate,
+    sample_probe,
+)
 
 from .kernel import State, penalty_share, settling
 from .learning import Learner, link_is_free, uses_newton
@@ -38,7 +45,6 @@ class _Change(NamedTuple):
     information: Array
 
 
-@full_precision
 def arrange_axes(
     phase: Array, state: State, network: Network, config: Config, keep: int | Array
 ) -> tuple[State, Relevance]:
@@ -49,15 +55,22 @@ def arrange_axes(
     [0, 1), picks the samples behind the estimates, which are from before the drop.
     """
     probe = sample_probe(phase, state.latent, network)
-    estimates = Estimates(probe, differentiate(state.params, probe, config), network, config)
-    return arrange_by(estimates, state, network, config, keep)
+    found = differentiate(state.params, probe, config)
+    return arrange_by(probe, found, state, network, config, keep)
 
 
+@full_precision
 def arrange_by(
-    estimates: Estimates, state: State, network: Network, config: Config, keep: int | Array
+    probe: Probe,
+    found: Derivatives,
+    state: State,
+    network: Network,
+    config: Config,
+    keep: int | Array,
 ) -> tuple[State, Relevance]:
-    """`arrange_axes`, given its estimates. It runs on NumPy too."""
+    """`arrange_axes`, given the slopes at its probe. It runs on NumPy too."""
     xp, z, n = namespace(state.latent.z), state.latent.z, network.n_nodes
+    estimates = Estimates(probe, found, network, config)
     relevance = Relevance(estimates.information(), estimates.importance())
     if uses_newton(config):
         newton = estimates.mean_slope(), estimates.link_information()
