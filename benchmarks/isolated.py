@@ -47,6 +47,10 @@ def fit_in_new_process(
 
 
 def _measure(adjacency: sp.sparray, pairs: np.ndarray, effort: str, runs: int) -> Measured:
+    # As for the peers, importing is not timed. A fit would import these two as it began.
+    import flax.linen  # noqa: F401
+    import optax  # noqa: F401
+
     fit, seconds = ne.fit, []
     for _ in range(runs):
         result, wall, _ = timed(lambda: fit(adjacency, effort=effort, progress=False))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import jax
@@ -60,22 +61,27 @@ class Chains:
         self.states = [compiled(rounds.begin, brief=True)(seed, *arguments) for seed in self.seeds]
 
     def advance(self, steps: int) -> None:
-        self.states = self._on_each(self._advance, steps)
+        self.states = self._on_each(partial(self._call, self._advance, steps))
 
-    def arrange(self, keep: int) -> rounds.Report:
-        """Put the axes in order and keep `keep` of them. The reports are stacked by chain."""
-        states, reports = zip(*self._on_each(self._arrange, keep), strict=True)
+    def arrange(self, keep: int, after: int = 0) -> rounds.Report:
+        """`after` so many steps, put the axes in order and keep `keep`. It reports by chain."""
+
+        def one_round(seed: np.ndarray, state: State) -> Any:
+            state = self._call(self._advance, after, seed, state) if after else state
+            return self._call(self._arrange, keep, seed, state)
+
+        states, reports = zip(*self._on_each(one_round), strict=True)
         self.states = list(states)
         return stack(jax.device_get(reports))
 
-    def _on_each(self, jitted: Any, count: int) -> list[Any]:
-        def run(seed: np.ndarray, state: State) -> Any:
-            arguments = (seed, state, self.network, np.int32(count), self.config)
-            return jax.block_until_ready(jitted(*arguments))
+    def _call(self, jitted: Any, count: int, seed: np.ndarray, state: State) -> Any:
+        arguments = (seed, state, self.network, np.int32(count), self.config)
+        return jax.block_until_ready(jitted(*arguments))
 
+    def _on_each(self, work: Callable[[np.ndarray, State], Any]) -> list[Any]:
         if compiling := self._compiling.pop(len(self.states[0].active), None):
             compiling.result()
-        return list(self.pool.map(run, self.seeds, self.states))
+        return list(self.pool.map(work, self.seeds, self.states))
 
     def fetch(self, part: Callable[[State], Any]) -> Any:
         """A part of every chain's state, stacked on the host."""

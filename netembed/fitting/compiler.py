@@ -1,13 +1,18 @@
 """Compiler settings for a CPU, where compiling can take longer than the fit."""
 
+__lazy_modules__ = ["netembed.fitting.traces"]
+
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import jax
 
 from netembed.graph.garbage import old_objects_spared
 from netembed.toolbox.compiler_options import repeatable_options, supported
+
+from .traces import jit_from_file
 
 SKIPPED = "xla_disable_hlo_passes"
 # For code that runs briefly. It compiles in under half the time.
@@ -27,6 +32,14 @@ SUSTAINED = {
     SKIPPED: "while-loop-invariant-code-motion,tree_reduction_rewriter,cse_barrier_expander",
 }
 
+_trace_folder: Path | None = None
+
+
+def keep_traces_in(folder: Path) -> None:
+    """For the command, whose fits have the default settings and device."""
+    global _trace_folder
+    _trace_folder = folder
+
 
 @cache
 def compiled(
@@ -38,9 +51,8 @@ def compiled(
         wanted[SKIPPED] = f"{wanted.get(SKIPPED, '')},cpu-parallel-task-assigner".lstrip(",")
     options = {name: value for name, value in wanted.items() if name in _known_options()}
     options |= repeatable_options()
-    return jax.jit(
-        function, static_argnames="config", donate_argnames=donate, compiler_options=options
-    )
+    jit = partial(jit_from_file, folder=_trace_folder) if _trace_folder else jax.jit
+    return jit(function, static_argnames="config", donate_argnames=donate, compiler_options=options)
 
 
 @cache

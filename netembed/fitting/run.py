@@ -108,8 +108,7 @@ class Run:
     def _warm_up(self) -> None:
         steps = self.plan.round_steps(self.steps)
         keep = self.warmup.next_dimension(self.history, steps)
-        self.chains.advance(steps)
-        self._record(self.chains.arrange(keep), steps)
+        self._record(self.chains.arrange(keep, after=steps), steps)
         if self.narrows and keep <= NARROW < self.dim:
             self._narrow(keep)
         self.warmup.after_round(self.history, keep)
@@ -124,11 +123,11 @@ class Run:
         plan = self.plan.within_memory(self.dim)
         self.due = self.due or plan.least_draws
         count = min(plan.round_draws, self.due - len(self.draws))
+        report = self.chains.arrange(self.dim, after=plan.thin)
+        self._record(report, count * plan.thin)
         for number in range(count):
-            self.chains.advance(plan.thin)
-            if number == 0:
-                report = self.chains.arrange(self.dim)
-                self._record(report, count * plan.thin)
+            if number:
+                self.chains.advance(plan.thin)
             latent, params = self.chains.fetch(lambda state: (state.latent, state.params))
             self.draws.add(latent, params, report.relevance, self.dim, plan.most_draws)
         if len(self.draws) == self.due < plan.most_draws:

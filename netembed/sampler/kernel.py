@@ -1,5 +1,7 @@
 """The joint kernel: one step moves z by SGHMC and θ by a proximal gradient step."""
 
+__lazy_modules__ = ["netembed.model.layers"]
+
 from typing import NamedTuple
 
 import jax

@@ -4,6 +4,8 @@ Plain gradients crawl along the ridge between the tied link's scale, shape and l
 step therefore takes a Newton step in those, and moves the level to cancel every other change.
 """
 
+__lazy_modules__ = ["optax"]
+
 from typing import Any, NamedTuple
 
 import jax

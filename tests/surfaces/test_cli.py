@@ -223,17 +223,20 @@ def test_quick_commands_import_little(arguments, unwanted):
     assert "argparse" in done.stderr and not re.search(rf"\| +{unwanted}$", done.stderr, re.M)
 
 
-@pytest.mark.parametrize(
-    "names, unused",
-    [
-        ("ne.fit, ne.save, ne.export, ne.cluster, ne.report", set()),
-        ("ne.load, ne.missing_links, ne.export, ne.cluster", {"flax", "optax"}),
-    ],
-)
-def test_a_command_imports_no_library_that_it_can_do_without(names, unused):
+def test_a_command_imports_no_library_that_it_can_do_without():
+    names = "ne.fit, ne.save, ne.load, ne.missing_links, ne.export, ne.cluster, ne.report"
     script = f"import sys, netembed as ne; {names}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
-    heavy = {"matplotlib", "networkx", "numpyro", "plotly", "scipy.stats", "sklearn"} | unused
+    heavy = {
+        "flax",
+        "matplotlib",
+        "networkx",
+        "numpyro",
+        "optax",
+        "plotly",
+        "scipy.stats",
+        "sklearn",
+    }
     assert "jax" in loaded and heavy.intersection(loaded) == set()
 
 

@@ -25,8 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 0
     try:
-        if args.command != "info":
-            use_compilation_cache()
+        args.cache = None if args.command == "info" else use_compilation_cache()
         with _seldom_collecting():
             from . import commands
 

@@ -7,18 +7,20 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def use_compilation_cache() -> None:
-    """Turn on JAX's persistent cache, except where the user has set it up or turned it off."""
+def use_compilation_cache() -> Path | None:
+    """Turn on JAX's persistent cache unless the user has turned it off, and return its folder."""
     if "jax" in sys.modules:
-        return  # Called from a program, whose settings are its own.
+        return None  # Called from a program, whose settings are its own.
     switch = os.environ.get("JAX_ENABLE_COMPILATION_CACHE", "true").lower()
     if switch in ("0", "false", "f", "no", "n", "off"):
-        return
+        return None
     if "JAX_COMPILATION_CACHE_DIR" not in os.environ and (folder := private_folder()):
         os.environ["JAX_COMPILATION_CACHE_DIR"] = str(folder)
         # A full disk or a damaged entry only costs a compilation.
         warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+    named = os.environ.get("JAX_COMPILATION_CACHE_DIR")
+    return Path(named) if named else None
 
 
 def private_folder() -> Path | None:

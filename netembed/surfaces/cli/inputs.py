@@ -1,12 +1,13 @@
 """From the arguments to a graph or a fit."""
 
-__lazy_modules__ = ["netembed"]
+__lazy_modules__ = ["netembed", "netembed.fitting.compiler"]
 
 from argparse import Namespace
 from pathlib import Path
 
 import netembed as ne
 from netembed import Graph, Result
+from netembed.fitting.compiler import keep_traces_in
 
 from .flags import NAMES, given
 from .outputs import in_its_folder
@@ -63,6 +64,8 @@ def fit_graph(graph: Graph, args: Namespace) -> Result:
         options["attributes"] = read_attributes(args.attributes, graph, args.encoding, args.decimal)
     resuming = "checkpoint" in options and in_its_folder(args.checkpoint).exists()
     progress(args, f"{'Resuming the fit of' if resuming else 'Fitting'} {graph!r}")
+    if args.cache:
+        keep_traces_in(args.cache)
     result = ne.fit(graph, args.seed, progress=shows_bar(args), **options)
     show_notes(map(in_flags, result.graph.notes[len(graph.notes) :]))
     return with_flags(result)
