@@ -10,6 +10,9 @@ from netembed.model.network import standard_weights
 from netembed.toolbox.graph_matrices import scaled
 from netembed.toolbox.row_blocks import RowBlocks
 
+from .harmonics import harmonic_damping
+from .plan import DENSE
+
 FILTER_DEGREE = 8
 SPARE_VECTORS = 3
 # How far past the edge of the noise a negative eigenvalue must lie to count.
@@ -47,7 +50,11 @@ def spectral_start(graph: Graph, dim: int, rng: np.random.Generator, rounds: int
     around = RowBlocks(links).product(z)
     agreement = mirror * np.sum(z * around, axis=0) / (degree @ z**2 + 1e-12)
     agreement = np.clip(agreement, 0.05, 0.999)
-    return Start(z, np.sqrt(agreement / (2 - 2 * agreement)).astype(np.float32), mirror)
+    scale = np.sqrt(agreement / (2 - 2 * agreement))
+    if links.nnz > DENSE * n:
+        sizes = np.abs(values[chosen] / values[0])
+        scale[: len(chosen)] *= harmonic_damping(z[:, : len(chosen)], sizes)
+    return Start(z, scale.astype(np.float32), mirror)
 
 
 def start_signs(graph: Graph, start: Start) -> np.ndarray:

@@ -19,6 +19,8 @@ DWARFED = (2.5, 20)
 NEAR = 1.6
 # A dimension that is fading is judged by where it will be after so many more rounds.
 FORESIGHT = 4
+# One that has kept this share of its level, from so many rounds to as many more, is not fading.
+HELD, HELD_ROUNDS = 0.97, 5
 
 
 class Warmup:
@@ -64,12 +66,19 @@ class Warmup:
             return True
         information, needed = self.evidence[1, : self.dim], self.config.min_information
         dwarfed, far_dwarfed = np.divide(information.mean(), DWARFED)
-        doubtful = max(needed, min(dwarfed, NEAR * needed), far_dwarfed)
+        doubtful = max(min(dwarfed, NEAR * needed), far_dwarfed)
         recent = history[-1 - FORESIGHT :]
         foreseen = (2 * recent[-1].information - recent[0].information)[: self.dim]
-        if information.min() <= doubtful or foreseen.min() <= far_dwarfed:
+        in_doubt = information.min() <= doubtful or foreseen.min() <= far_dwarfed
+        if information.min() <= needed or in_doubt and not _has_held(history, self.dim - 1):
             return False
         return self.next_dimension(history, 0) == self.dim
+
+
+def _has_held(history: list[History], axis: int) -> bool:
+    levels = [row.information[axis] for row in history[-2 * HELD_ROUNDS :]]
+    earlier, later = sum(levels[:HELD_ROUNDS]), sum(levels[HELD_ROUNDS:])
+    return len(levels) == 2 * HELD_ROUNDS and later >= HELD * earlier
 
 
 def count_steps(history: list[History]) -> int:

@@ -32,6 +32,11 @@ def test_it_goes_on_while_the_weakest_dimension_may_be_a_trace_of_the_start(info
 
 @pytest.mark.parametrize(("third", "over"), [([8, 8, 8, 8, 8], True), ([12, 11, 10, 9, 8], False)])
 def test_it_goes_on_while_a_dwarfed_dimension_is_fading(third, over):
+    assert is_over_after(third) == over
+
+
+def is_over_after(third):
+    """For two strong dimensions, and a third with this information in the last rounds."""
     config = ne.Config(max_dim=3)
     plan = make_plan(ne.core.prepare(ne.datasets.karate()), config, "standard", None)
     warmup, history = Warmup(config, plan, None), []
@@ -39,7 +44,15 @@ def test_it_goes_on_while_a_dwarfed_dimension_is_fading(third, over):
         information = np.array([150.0, 150.0, value])
         history.append(History(plan.warmup, 3, information**0.5, information, 1.0))
         warmup.after_round(history, 3)
-    assert warmup.is_over(history) == over
+    return warmup.is_over(history)
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "over"),
+    [(5.0, 5.0, True), (4.0, 5.0, True), (5.6, 5.0, False), (2.9, 2.9, False)],
+)
+def test_it_ends_once_a_dwarfed_dimension_has_held_its_level(first, last, over):
+    assert is_over_after(np.linspace(first, last, 10)) == over
 
 
 def test_a_large_graphs_short_warmup_does_not_mistake_a_distance_for_a_dot_product():
