@@ -36,11 +36,15 @@ class Checkpoint:
         self, path: str | os.PathLike[str] | None, network: Network, config: Config, *arguments: Any
     ) -> None:
         self.path = None if path is None else writable(path)
-        self.network, self.config = network, config
+        self.config = config
+        self.shapes = jax.tree.map(
+            lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype), network
+        )
         # A schedule has no identity that outlives its process, so its values stand for it.
         steps = (0, 1, 10, 100, 1000)
         schedules = {name: [float(config.at(name, step)) for step in steps] for name in SCHEDULES}
-        digest = hashlib.sha1(repr((__version__, asdict(config) | schedules, arguments)).encode())
+        call = __version__, Snapshot._fields, asdict(config) | schedules, arguments
+        digest = hashlib.sha1(repr(call).encode())
         for leaf in jax.tree.leaves(network):
             digest.update(np.ascontiguousarray(leaf).data)
         self.identity = digest.hexdigest()
@@ -77,7 +81,7 @@ class Checkpoint:
             self.path.unlink(missing_ok=True)
 
     def _structure(self, has_draws: bool) -> Any:
-        state = state_shapes(self.network, self.config)
+        state = state_shapes(self.shapes, self.config)
         leaf: Any = 0
         draws = Stored(state.latent, state.params, Relevance(leaf, leaf)) if has_draws else None
         history = History(*[leaf] * len(History._fields))

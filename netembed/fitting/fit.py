@@ -13,7 +13,7 @@ from netembed.graph.adapters import as_graph
 from netembed.graph.attributes import score_attributes
 from netembed.graph.core import Graph
 from netembed.model.config import Config
-from netembed.model.network import prepare
+from netembed.model.network import Network, prepare
 from netembed.toolbox.checks import check_dim, check_edges
 from netembed.toolbox.parallel import serial_blas
 
@@ -67,10 +67,7 @@ def fit(
     if mesh is not None:
         config = replace(config, chains=chains_on(mesh, config.chains))
     config, ceiling = candidates_for(effort, graph.n_nodes, config)
-    network, most = prepare(graph, config, pad=True), graph.n_nodes - 1
-    if mesh is None:
-        # The host's copy is freed, which on a CPU halves the memory that the network takes.
-        network = jax.device_put(network)
+    network, most = _lay_out(graph, config, mesh), graph.n_nodes - 1
     keeper = Checkpoint(checkpoint, network, config, int(seed), dim, effort)
     snapshot = keeper.read()
     first = min(max(config.max_dim, dim or 0), most)
@@ -80,6 +77,7 @@ def fit(
         run = Run(
             graph, network, settings, make_plan(network, settings, effort, dim), seed, dim, mesh
         )
+        del network  # so that it is freed once the run has renumbered it
         # Free output units overfit, so more candidates would only survive as well.
         can_rise = dim is None and config.output == "tied" and candidates < min(ceiling, most)
         if snapshot:
@@ -92,6 +90,13 @@ def fit(
             keeper.remove()
             return replace(result, notes=describe(result, dim, config.max_dim, effort))
         candidates, snapshot = min(2 * candidates, ceiling, most), None
+        network = _lay_out(graph, config, mesh)
+
+
+def _lay_out(graph: Graph, config: Config, mesh: Any) -> Network:
+    network = prepare(graph, config, pad=True)
+    # The host's copy is freed, which on a CPU halves the memory that the network takes.
+    return jax.device_put(network) if mesh is None else network
 
 
 class _Bar(tqdm):

@@ -96,7 +96,7 @@ class Run:
     def _renumber(self, by_cell: np.ndarray) -> np.ndarray:
         network, numbers = in_regions(self.network, by_cell)
         self.chains.use_network(network)
-        self.by_cell, self.draws = by_cell, Draws(numbers)
+        self.network, self.by_cell, self.draws = self.chains.network, by_cell, Draws(numbers)
         return numbers
 
     def advance(self) -> None:

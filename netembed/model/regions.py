@@ -61,7 +61,8 @@ def in_regions(network: Network, by_cell: np.ndarray) -> tuple[Network, np.ndarr
 
     tickets = count_tickets(network.degree[order], network.share[order], lift[:, order])
     lottery = fill_lottery(tickets[np.arange(rows) // span], n, size, number[by_cell])
-    return replace(_renumbered(network, order, number), lottery=lottery), number
+    network = _renumbered(network, order, number) if dealt else network
+    return replace(network, lottery=lottery), number
 
 
 def _count_rows(network: Network) -> int:
