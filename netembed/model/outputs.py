@@ -19,7 +19,7 @@ PIVOT = 2.0
 SHAPE = ("tail", "log_core")
 BOUNDS = {
     "tail": (0.02, 1.2),
-    "log_core": (-2.0, 3.0),
+    "log_core": (-5.0, 3.0),
     "norm_gain": (0.0, 1.2),
     "log_spread": (math.log(0.15), 2.0),
     "mutual_slope": (0.0, 1.0),
@@ -125,15 +125,20 @@ def _box_cox_jvp(primals: tuple[Array, ...], tangents: tuple[Array, ...]) -> tup
     by_pivot = value * (1 / pivot) - power
     # In reverse the division comes last. The compiler stores its result, where it would otherwise
     # work a pair's whole slope out again for each hidden unit.
-    outward = (tangents[0] + tangents[2]) / (core + square) * (pivot * power)
+    outward = (tangents[0] + tangents[2]) / _with_core(square, core) * (pivot * power)
     return value, outward + by_tail * tangents[1] + by_pivot * tangents[2]
 
 
 def _box_cox_stages(square: Array, tail: Array, core: Array) -> tuple[Array, Array, Array]:
     xp, pivot = namespace(square, tail, core), core + PIVOT
-    log_ratio = xp.log((core + square) * (1 / pivot))
+    log_ratio = xp.log(_with_core(square, core) * (1 / pivot))
     power = xp.exp(tail * log_ratio)
     return log_ratio, power, pivot * (1 / tail) * (power - 1)
+
+
+def _with_core(square: Array, core: Array) -> Array:
+    # Far from the origin, rounding can take a short distance's square well below 0.
+    return core + namespace(square, core).maximum(square, 0)
 
 
 def score(params: Params, own: Features, other: Features) -> Scores:
