@@ -32,12 +32,24 @@ def score_draws(
     """The (draw, ...) scores of rows that broadcast, for one run of draws after another."""
     chains, length = result.draws.shape[:2]
     step = max(cells // max(np.broadcast(first, second).size, 1), 1)
+    (own_nodes, own_rows), (other_nodes, other_rows) = map(_distinct, (first, second))
     for chain in range(chains):
         for start in range(0, length, step):
             run = chain, slice(start, start + step)
             theta = theta_of_draws(result, run, first.ndim)
-            own = features(theta, latent_of_draws(result, run, first), result.config)
-            yield score(theta, own, _partners(result, run, theta, second))
+            own = features(theta, latent_of_draws(result, run, own_nodes), result.config)
+            other = _partners(result, run, theta, other_nodes)
+            yield score(theta, _repeated(own, own_rows), _repeated(other, other_rows))
+
+
+def _distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """The nodes to decode, and each row's place among them if many rows repeat."""
+    nodes, places = np.unique(rows, return_inverse=True)
+    return (nodes, places) if rows.ndim == 1 and 2 * len(nodes) < len(rows) else (rows, None)
+
+
+def _repeated(decoded: Features, places: np.ndarray | None) -> Features:
+    return decoded if places is None else jax.tree.map(lambda leaf: leaf.take(places, 1), decoded)
 
 
 def theta_of_draws(result: Result, run: Any, axes: int = 1) -> Params:

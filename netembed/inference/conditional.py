@@ -146,7 +146,7 @@ def _own_pairs(result: Result, graph: Graph, network: Network) -> Listed:
     if (scale := weight_scale(result.graph)) is not None:
         mean, spread = weight_scale(graph) or scale
         weights = ((network.log_weights[own] * spread + mean - scale[0]) / scale[1]).astype("f")
-    node, partner = network.node[own], network.partner[own]
+    node, partner = network.node[own], network.partner[own].astype(np.int32)
     share = pair_share(network.share[node], network.share[partner])
     once: Any = np.ones(len(node), np.float32)
     return Listed(node - n, partner, once, share, None if states is None else states[own], weights)

@@ -128,7 +128,8 @@ def prepare(graph: Any, config: Config = Config(), *, pad: bool = False) -> Netw
         degree=by_node(degree, np.float32),
         lasting=by_node(stride.clip(1) ** -ROTATION_POWER, np.float32),
         node=by_pair(np.repeat(np.arange(n, dtype=np.int32), degree)),
-        partner=by_pair(listed.indices.astype(np.int32)),
+        # Every step reads across this list, which is quicker the shorter it is.
+        partner=by_pair(listed.indices.astype(np.uint16 if size(n) <= 2**16 else np.int32)),
         states=by_pair(states),
         log_weights=by_pair(log_weights),
         attributes=graph.attributes and by_node(graph.attributes.scores, np.float32),

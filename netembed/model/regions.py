@@ -104,6 +104,6 @@ def _renumbered(network: Network, order: np.ndarray, number: np.ndarray) -> Netw
         network,
         **{name: take(getattr(network, name), padded) for name in names},
         node=number[network.node],
-        partner=number[network.partner],
+        partner=number.astype(network.partner.dtype)[network.partner],
         runs=Runs(*(part[by_node] for part in runs)),
     )

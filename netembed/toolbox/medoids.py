@@ -1,7 +1,5 @@
 """k-medoids by eager swaps, after Schubert and Rousseeuw's FasterPAM."""
 
-__lazy_modules__ = ["scipy.spatial.distance"]
-
 import numpy as np
 from scipy.spatial.distance import cdist
 
