@@ -36,9 +36,9 @@ _trace_folder: Path | None = None
 
 
 def keep_traces_in(folder: Path) -> None:
-    """For the command, whose fits have the default settings and device."""
+    """For the command, whose fits have the default settings and device. It serves a CPU alone."""
     global _trace_folder
-    _trace_folder = folder
+    _trace_folder = folder if jax.default_backend() == "cpu" else None
 
 
 @cache

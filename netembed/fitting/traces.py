@@ -13,18 +13,16 @@ import numpy as np
 
 from netembed.model.decoder import Latent
 from netembed.model.relevance import Derivatives, EdgeSlopes
-from netembed.sampler.axes import Relevance
 from netembed.sampler.kernel import State
 from netembed.sampler.learning import Learner
 from netembed.sampler.sghmc import Motion
 
 from .files import checked_arrays, replacing
-from .rounds import Report
 
 # All the code that a trace can depend on.
 LAYERS, LIBRARIES = ("model", "sampler", "fitting"), ("jax", "jaxlib", "flax", "optax", "numpy")
 
-for _kind in (State, Latent, Motion, Learner, Report, Relevance, Derivatives, EdgeSlopes):
+for _kind in (State, Latent, Motion, Learner, Derivatives, EdgeSlopes):
     jax.export.register_namedtuple_serialization(
         _kind, serialized_name=f"netembed.{_kind.__name__}"
     )
@@ -49,7 +47,7 @@ def jit_from_file(function: Callable[..., Any], folder: Path, **options: Any) ->
 
 
 def _file_name(*call: Any) -> str:
-    key = (_code_identity(), jax.default_backend(), sorted(jax.config.values.items()), call)
+    key = (_code_identity(), sorted(jax.config.values.items()), call)
     return f"trace-{hashlib.sha256(repr(key).encode()).hexdigest()}.npz"
 
 
