@@ -44,8 +44,10 @@ def score_draws(
 
 def _distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     """The nodes to decode, and each row's place among them if many rows repeat."""
+    if rows.ndim != 1:
+        return rows, None
     nodes, places = np.unique(rows, return_inverse=True)
-    return (nodes, places) if rows.ndim == 1 and 2 * len(nodes) < len(rows) else (rows, None)
+    return (nodes, places) if 2 * len(nodes) < len(rows) else (rows, None)
 
 
 def _repeated(decoded: Features, places: np.ndarray | None) -> Features:

@@ -82,7 +82,8 @@ class ShardedChains:
         self.states = self._advance(self.seeds, self.states, self.network, np.int32(steps))
 
     def arrange(self, keep: int, after: int = 0) -> rounds.Report:
-        self.advance(after)
+        if after:
+            self.advance(after)
         self.states, report = self._arrange(self.seeds, self.states, self.network, np.int32(keep))
         return jax.device_get(report)
 
